@@ -1,0 +1,1 @@
+"""Shipped models and the icon; read them with importlib.resources."""

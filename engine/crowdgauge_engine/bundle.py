@@ -1,0 +1,70 @@
+"""A model bundle: one zip file with a card and the network. Nothing in it is ever unpickled."""
+
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass, field
+from importlib import resources
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from crowdgauge_engine.card import FORMAT_VERSION, Card
+from crowdgauge_engine.errors import UserError, first_mistake
+
+DEFAULT_MODEL = "haf-lite"
+SUFFIX = ".cgmodel"
+MAX_UNPACKED_BYTES = 1 << 30
+_CARD, _NETWORK, _INT8 = "card.json", "network.onnx", ("int8.xml", "int8.bin")
+
+
+@dataclass(frozen=True)
+class Bundle:
+    card: Card
+    network_onnx: bytes = field(repr=False)
+    """Its initialisers carry the names of the PyTorch parameters, so training can start from it."""
+    int8_ir: tuple[bytes, bytes] | None = field(default=None, repr=False)
+    """OpenVINO's XML and weights."""
+
+    def save(self, path: Path) -> None:
+        members = {_CARD: self.card.model_dump_json(indent=2).encode(), _NETWORK: self.network_onnx}
+        if self.int8_ir:
+            members.update(zip(_INT8, self.int8_ir, strict=True))
+        unfinished = path.with_name(path.name + ".part")
+        with zipfile.ZipFile(unfinished, "w") as archive:
+            for name, content in members.items():
+                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+        unfinished.replace(path)
+
+
+def shipped_models() -> dict[str, Path]:
+    folder = Path(str(resources.files("crowdgauge_assets") / "models"))
+    return {path.stem: path for path in sorted(folder.glob(f"*{SUFFIX}"))}
+
+
+def load_bundle(model: str | Path = DEFAULT_MODEL) -> Bundle:
+    """Open a shipped model by its name, or any other by its path."""
+    shipped = shipped_models()
+    path = shipped.get(str(model), Path(model))
+    if not path.exists():
+        raise UserError(f"Model {model} is neither a file nor a shipped model ({', '.join(shipped)}).")
+    try:
+        return _read(path)
+    except ValidationError as error:
+        raise UserError(f"Model {model} has a faulty card ({first_mistake(error)}).") from None
+    except (OSError, EOFError, KeyError, TypeError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        raise UserError(f"Model {model} is damaged, or is not a Crowdgauge {SUFFIX} file.") from None
+
+
+def _read(path: Path) -> Bundle:
+    # zipfile checks each member's CRC, which is what finds a damaged weight.
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise UserError(f"Model {path} unpacks to more than the limit of 1 GiB.")
+        fields = json.loads(archive.read(_CARD))
+        if fields["format_version"] > FORMAT_VERSION:
+            raise UserError(f"Model {path} was made by a newer Crowdgauge: upgrade to open it.")
+        card = Card.model_validate(fields)
+        has_int8 = card.int8_count_change is not None
+        int8_ir = (archive.read(_INT8[0]), archive.read(_INT8[1])) if has_int8 else None
+        return Bundle(card, archive.read(_NETWORK), int8_ir)

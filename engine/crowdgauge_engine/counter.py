@@ -1,0 +1,62 @@
+"""The one path from a decoded frame to a count."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crowdgauge_engine import MAX_FRAME_PIXELS
+from crowdgauge_engine.backends import BackendName, open_backend
+from crowdgauge_engine.backends.interface import Backend
+from crowdgauge_engine.bundle import DEFAULT_MODEL, load_bundle
+from crowdgauge_engine.card import Card
+from crowdgauge_engine.errors import UserError
+from crowdgauge_engine.frames import TOO_LARGE, Frame, resize, size_wh
+
+MIN_SCALE, MAX_SCALE = 0.25, 4.0
+
+
+class CountError(UserError):
+    """This frame has no count."""
+
+
+@dataclass(frozen=True, eq=False)
+class DensityMap:
+    cells: NDArray[np.float32]
+    """Persons per cell, finite and never negative, on a grid that covers exactly the frame."""
+
+    @property
+    def count(self) -> float:
+        return float(self.cells.sum(dtype=np.float64))
+
+
+@dataclass(frozen=True)
+class Counter:
+    card: Card
+    backend: Backend
+    scale: float | None = None
+
+    @classmethod
+    def open(
+        cls,
+        model: str | Path = DEFAULT_MODEL,
+        backend: BackendName = BackendName.AUTO,
+        scale: float | None = None,
+    ) -> Self:
+        if scale is not None and not MIN_SCALE <= scale <= MAX_SCALE:
+            raise UserError(f"The scale must lie between {MIN_SCALE:g} and {MAX_SCALE:g}.")
+        bundle = load_bundle(model)
+        return cls(bundle.card, open_backend(bundle, backend), scale)
+
+    def density(self, frame_bgr: Frame, scale: float | None = None) -> DensityMap:
+        """`scale` is a camera's own; it wins over the counter's, which wins over the card's."""
+        width, height = size_wh(frame_bgr)
+        if width * height > MAX_FRAME_PIXELS:
+            raise CountError(f"The frame is {TOO_LARGE}.")
+        working_wh = self.card.working_sizes.fit((width, height), scale or self.scale)
+        (cells,) = self.backend.infer([resize(frame_bgr, working_wh)])
+        if not (np.isfinite(cells).all() and cells.min() >= 0):
+            raise CountError(f"Model {self.card.name} gave values that are not a density.")
+        return DensityMap(cells)

@@ -1,0 +1,1 @@
+"""The hybrid-attention network, in PyTorch. Counting on a CPU never imports it."""

@@ -1,0 +1,67 @@
+"""Hybrid attention fusion (Suyu Han, 2022): two tracks over one front end, fused by a channel softmax."""
+
+import torch
+from torch import Tensor, nn
+
+from crowdgauge_engine.card import Architecture, Normalisation
+from crowdgauge_engine.network.front_ends import ResNetFrontEnd, VggFrontEnd
+from crowdgauge_engine.network.fusion import SoftmaxFusion
+from crowdgauge_engine.network.layers import Pyramid, conv_norm, conv_norm_relu, doubled_grid, new_conv
+
+LOCAL_KERNELS = (1, 3, 5, 7)
+GLOBAL_KERNELS = (1, 3, 5)
+GLOBAL_PYRAMIDS = 3
+
+# The front end, and the channels of one pyramid branch, from which the other widths follow.
+_ARCHITECTURES: dict[Architecture, tuple[type[ResNetFrontEnd | VggFrontEnd], int]] = {
+    "haf-lite": (ResNetFrontEnd, 16),
+    "haf-vgg16": (VggFrontEnd, 32),
+}
+
+
+class HybridAttentionNetwork(nn.Module):
+    """N×H×W×3 BGR bytes in, with sides a multiple of 16; N×1×H/8×W/8 persons per cell out."""
+
+    mean: Tensor
+    inverse_std: Tensor
+
+    def __init__(
+        self, architecture: Architecture, normalisation: Normalisation, *, pretrained: bool = False
+    ) -> None:
+        super().__init__()
+        mean, std = torch.tensor([normalisation.mean_bgr, normalisation.std_bgr]).view(2, 1, 3, 1, 1)
+        self.register_buffer("mean", mean.clone())
+        self.register_buffer("inverse_std", 1 / std)
+
+        front_end, branch = _ARCHITECTURES[architecture]
+        self.front_end = front_end(pretrained)
+        track, wide = 2 * branch, len(GLOBAL_KERNELS) * 2 * branch
+        self.local_track = nn.Sequential(
+            conv_norm_relu(front_end.channels, track, 1),
+            Pyramid(track, branch, LOCAL_KERNELS),
+            conv_norm(len(LOCAL_KERNELS) * branch, track, 1),
+        )
+        # On a grid half as fine, the same kernels see twice as far for a quarter of the work.
+        self.global_track = nn.Sequential(
+            nn.AvgPool2d(2),
+            *(
+                nn.Sequential(conv_norm_relu(channels, track, 1), Pyramid(track, track, GLOBAL_KERNELS))
+                for channels in [front_end.channels] + [wide] * (GLOBAL_PYRAMIDS - 1)
+            ),
+            conv_norm(wide, track, 1),
+            doubled_grid(),
+        )
+        last = new_conv(track, 2 * track, 1, bias=True)
+        assert last.bias is not None
+        nn.init.constant_(last.bias, -3.0)  # Most cells are empty: start at 0.05 persons, not 0.7.
+        self.feature_path = nn.Sequential(
+            conv_norm_relu(2 * track, track, 3), conv_norm_relu(track, track, 3), last
+        )
+        self.fusion = SoftmaxFusion()
+
+    def forward(self, frames_bgr: Tensor) -> Tensor:
+        primary = self.front_end((frames_bgr.permute(0, 3, 1, 2).float() - self.mean) * self.inverse_std)
+        stack = torch.cat([self.local_track(primary), self.global_track(primary)], dim=1)
+        fused = self.fusion(stack.relu().sigmoid().float(), self.feature_path(stack).float())
+        # The fusion alone can go negative.
+        return nn.functional.softplus(fused)

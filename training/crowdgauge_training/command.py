@@ -1,0 +1,41 @@
+"""The `train` command. It imports torch only once it runs."""
+
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crowdgauge_engine.bundle import SUFFIX
+from crowdgauge_engine.errors import UserError
+from crowdgauge_training.recipes import RECIPES
+
+
+def train(
+    data: Annotated[list[Path], typer.Argument(help="ShanghaiTech, or folders of images with a points.csv.")],
+    recipe: Annotated[str, typer.Option(help=f"One of {', '.join(RECIPES)}.")] = "haf-lite",
+    out: Annotated[Path | None, typer.Option(help="The model to write.", show_default="in --run-dir")] = None,
+    run_dir: Annotated[
+        Path | None, typer.Option(help="For checkpoints and curves.", show_default="runs/RECIPE")
+    ] = None,
+    empty: Annotated[Path | None, typer.Option(help="A folder of pictures with nobody in them.")] = None,
+    steps: Annotated[int | None, typer.Option(min=1, show_default="the recipe's")] = None,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Train a model and export it. The same command again resumes an interrupted run."""
+    if recipe not in RECIPES:
+        raise UserError(f"There is no recipe “{recipe}”: choose from {', '.join(RECIPES)}.")
+    if not all(find_spec(name) for name in ("torch", "timm", "nncf", "onnxscript", "tensorboard")):
+        raise UserError('Training needs more packages: run pip install ".[train]" in the Crowdgauge folder.')
+    run_dir = run_dir or Path("runs", recipe)
+    out = out or run_dir / f"my-{recipe}{SUFFIX}"
+    if out.is_dir():
+        raise UserError(f"{out} is a folder, and --out names the model's file.")
+    for folder in (run_dir, out.parent):
+        folder.mkdir(parents=True, exist_ok=True)
+
+    from crowdgauge_training.learning.run import Job, run
+
+    settings = replace(RECIPES[recipe], steps=steps or RECIPES[recipe].steps)
+    run(Job(data, empty, recipe, settings, seed, run_dir, out))

@@ -1,0 +1,52 @@
+"""Our own labels: a folder of images with `points.csv`, one `image,x,y` row per head."""
+
+import csv
+import math
+from pathlib import Path
+
+import numpy as np
+
+from crowdgauge_engine.errors import UserError
+from crowdgauge_training.labels.image import LabelledImage
+
+FILE_NAME = "points.csv"
+_COLUMNS = ("image", "x", "y")
+
+
+def read_points_csv(path: Path) -> list[LabelledImage]:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+        header = next((line for line in lines if line.strip(",;\t ")), "")
+        delimiter = max(",;\t", key=header.count)
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
+    except (UnicodeDecodeError, csv.Error):
+        raise UserError(f"{path} is not UTF-8 text: save it as “CSV UTF-8”.") from None
+    names = [name.lower() for name in rows[0][1]] if rows else []
+    if any(names.count(column) != 1 for column in _COLUMNS):
+        raise UserError(f"{path}: the first row must name the columns image, x and y, once each.")
+
+    heads: dict[Path, list[tuple[float, float]]] = {}
+    for line, cells in rows[1:]:
+        where = f"{path}, line {line}"
+        if any(cells[len(names) :]):
+            raise UserError(f"{where}: more cells than the header has columns.")
+        row = dict(zip(names, cells, strict=False))
+        image, x, y = (row.get(column, "") for column in _COLUMNS)
+        image_path = path.parent / image
+        if image_path not in heads and not image_path.is_file():
+            raise UserError(f"{where}: there is no image “{image}” in that folder.")
+        points = heads.setdefault(image_path, [])
+        if x or y:
+            points.append((_pixels(x, where), _pixels(y, where)))
+    return [LabelledImage(image, np.array(xy).reshape(-1, 2)) for image, xy in sorted(heads.items())]
+
+
+def _pixels(cell: str, where: str) -> float:
+    try:
+        value = float(cell.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise UserError(f"{where}: “{cell}” is not a position in pixels.")
+    return value

@@ -1,0 +1,60 @@
+"""Training batches. Each is a function of the seed and the step alone, which makes resuming exact."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.utils.data import Dataset
+
+from crowdgauge_engine.frames import Frame
+from crowdgauge_training.learning.augmentation import degrade, picture_of_nothing, random_crop
+from crowdgauge_training.learning.corpus import Corpus
+from crowdgauge_training.learning.targets import density_target
+from crowdgauge_training.recipes import Recipe
+
+
+def first_late_step(recipe: Recipe) -> int:
+    return round(recipe.steps * (1 - recipe.frozen_norm_share))
+
+
+@dataclass
+class Batches(Dataset[tuple[Tensor, Tensor]]):
+    """Indexed by step; gives this process's share of that step's crops and targets."""
+
+    corpus: Corpus
+    recipe: Recipe
+    seed: int
+    rank: int = 0
+    processes: int = 1
+
+    def __post_init__(self) -> None:
+        self._by_crowd_size = sorted(self.corpus.crowds, key=lambda picture: len(picture.heads_xy))
+
+    def __getitem__(self, step: int) -> tuple[Tensor, Tensor]:
+        recipe, late = self.recipe, step >= first_late_step(self.recipe)
+        batch, side_px = (recipe.late_batch, recipe.late_crop_px) if late else (recipe.batch, recipe.crop_px)
+        crops, targets = zip(
+            *(self._crop(step, slot, batch, side_px) for slot in range(self.rank, batch, self.processes)),
+            strict=True,
+        )
+        return torch.from_numpy(np.stack(crops)), torch.from_numpy(np.stack(targets))[:, None]
+
+    def _crop(self, step: int, slot: int, batch: int, side_px: int) -> tuple[Frame, NDArray[np.float32]]:
+        rng = np.random.default_rng([self.seed, step, slot])
+        corpus, recipe, kind = self.corpus, self.recipe, rng.random()
+        if kind < recipe.empty_share * 0.15:
+            crop_bgr, heads_xy = picture_of_nothing(side_px, rng), np.empty((0, 2))
+        else:
+            if kind < recipe.empty_share and corpus.empty:
+                picture = corpus.empty[rng.integers(len(corpus.empty))]
+            elif kind > 1 - recipe.simulated_share and corpus.simulated:
+                picture = corpus.simulated[rng.integers(len(corpus.simulated))]
+            else:
+                # Each slot draws from its own band of crowd sizes. Batches that are alike keep
+                # BatchNorm's statistics steady, so that they say nothing about a crop's count.
+                band = (slot + step) % batch + rng.random()
+                picture = self._by_crowd_size[int(band / batch * len(self._by_crowd_size))]
+            crop_bgr, heads_xy = random_crop(picture.frame_bgr, picture.heads_xy, side_px, rng)
+        return degrade(crop_bgr, rng), density_target(heads_xy, (side_px, side_px), recipe.head_sigma_px)

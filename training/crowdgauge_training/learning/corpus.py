@@ -1,0 +1,134 @@
+"""The pictures of a run, decoded once: what it trains on, and what it holds out."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from crowdgauge_engine.card import TrainingData, WorkingSizes
+from crowdgauge_engine.errors import UserError
+from crowdgauge_engine.frames import IMAGE_SUFFIXES, Frame, read_image, resize, size_wh
+from crowdgauge_training.labels import LabelledSet, require_sets
+from crowdgauge_training.labels.image import LabelledImage, Points, inside
+from crowdgauge_training.recipes import Recipe
+from crowdgauge_training.simulation.crowd import CYCLE_S
+from crowdgauge_training.simulation.pinhole import PinholeCamera
+from crowdgauge_training.simulation.venue import DEMO_SEED, SimulatedVenue
+
+MIN_IMAGES = 4
+_FRAMES_PER_VENUE = 5
+_NO_HEADS = np.empty((0, 2))
+_THUMBNAIL_SIDE = 32
+_SAME_PICTURE_CORRELATION = 0.98
+"""In ShanghaiTech, copies of one picture reach 0.99 and different pictures 0.86."""
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    frame_bgr: Frame
+    heads_xy: Points
+
+
+@dataclass
+class Corpus:
+    crowds: list[Picture] = field(default_factory=list)
+    empty: list[Picture] = field(default_factory=list)
+    simulated: list[Picture] = field(default_factory=list)
+    validation: list[Picture] = field(default_factory=list)
+    """At their working sizes."""
+    validation_images: list[LabelledImage] = field(default_factory=list)
+    test_sets: list[LabelledSet] = field(default_factory=list)
+    """Only for the card, once the checkpoint has been chosen."""
+    credits: list[TrainingData] = field(default_factory=list)
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for picture in self.crowds + self.empty + self.validation:
+            digest.update(repr(picture.frame_bgr.shape).encode() + picture.heads_xy.round(2).tobytes())
+        return digest.hexdigest()
+
+
+def load_corpus(
+    folders: Sequence[Path], empty_folder: Path | None, recipe: Recipe, say: Callable[[str], None]
+) -> Corpus:
+    sets = [found for folder in folders for found in require_sets(folder)]
+    corpus = Corpus(test_sets=[found for found in sets if found.split == "test"])
+    test_thumbnails = np.array(
+        [_thumbnail(read_image(image.path)) for found in corpus.test_sets for image in found.images]
+    ).reshape(-1, _THUMBNAIL_SIDE**2)
+    for found in sets:
+        if found.split != "test":
+            _add_set(corpus, found, test_thumbnails, recipe, say)
+    if len(corpus.crowds) + len(corpus.validation) < MIN_IMAGES or not corpus.crowds:
+        raise UserError(f"Training needs at least {MIN_IMAGES} labelled images that are not test images.")
+
+    if empty_folder:
+        paths = sorted(path for path in empty_folder.glob("*") if path.suffix.lower() in IMAGE_SUFFIXES)
+        if not paths:
+            raise UserError(f"{empty_folder} holds no images.")
+        corpus.empty = [Picture(read_image(path), _NO_HEADS) for path in paths]
+        corpus.credits.append(
+            TrainingData(name="pictures without people", images=len(paths), terms="as supplied")
+        )
+    corpus.simulated = _simulated_pictures(recipe.simulated_venues)
+    if corpus.simulated:
+        terms = f"drawn by Crowdgauge's simulator, as the demo is; {recipe.simulated_share:.0%} of the crops"
+        corpus.credits.append(
+            TrainingData(name="simulated venues", images=len(corpus.simulated), terms=terms)
+        )
+    return corpus
+
+
+def _add_set(
+    corpus: Corpus, found: LabelledSet, test_thumbnails: Frame, recipe: Recipe, say: Callable[[str], None]
+) -> None:
+    usable, outside = [], 0
+    for image in found.images:
+        frame_bgr = read_image(image.path)
+        # Frames of one fixed camera are all alike in a thumbnail, so only photo collections are screened.
+        likeness = test_thumbnails @ _thumbnail(frame_bgr)
+        if not found.own_labels and (likeness > _SAME_PICTURE_CORRELATION).any():
+            say(f"Left out {image.path}: it is the same picture as a test image.")
+            continue
+        outside += int((~inside(image.heads_xy, size_wh(frame_bgr))).sum())
+        usable.append((image, _at_working_size(frame_bgr, image.heads_xy)))
+    if outside:
+        say(f"{found.name}: {outside} points lie outside their image and are not trained on.")
+
+    # Evenly spaced by crowd size, so that even a small split spans sparse and dense.
+    usable.sort(key=lambda pair: len(pair[0].heads_xy))
+    held = max(1, round(len(usable) * recipe.validation_share))
+    held_out = {int((k + 0.5) * len(usable) / held) for k in range(held)}
+    for index, (image, picture) in enumerate(usable):
+        if index in held_out:
+            corpus.validation.append(picture)
+            corpus.validation_images.append(image)
+        else:
+            corpus.crowds.append(picture)
+    corpus.credits.append(TrainingData(name=found.name, images=max(len(usable) - held, 0), terms=found.terms))
+
+
+def _at_working_size(frame_bgr: Frame, heads_xy: Points) -> Picture:
+    working_wh = WorkingSizes().fit(size_wh(frame_bgr))
+    return Picture(resize(frame_bgr, working_wh), heads_xy * working_wh / size_wh(frame_bgr))
+
+
+def _thumbnail(frame_bgr: Frame) -> Frame:
+    """A unit vector that survives resizing and recompression."""
+    grey = resize(cv2.cvtColor(frame_bgr, cv2.COLOR_BGR2GRAY), (_THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
+    centred = grey.ravel() - grey.mean()
+    return np.asarray(centred / max(float(np.linalg.norm(centred)), 1e-6))
+
+
+def _simulated_pictures(venues: int) -> list[Picture]:
+    pictures = []
+    for seed in range(DEMO_SEED + 1, DEMO_SEED + 1 + venues):
+        rng = np.random.default_rng(seed)
+        camera = PinholeCamera(rng.uniform(6.5, 11), rng.uniform(26, 38), rng.uniform(56, 80))
+        venue = SimulatedVenue(seed, camera)
+        for time_s in rng.uniform(0, CYCLE_S, _FRAMES_PER_VENUE):
+            pictures.append(Picture(venue.frame(time_s), venue.heads_xy(time_s)))
+    return pictures

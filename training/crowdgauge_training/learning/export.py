@@ -1,0 +1,65 @@
+"""Between a PyTorch network and the ONNX file in a bundle, in both directions."""
+
+import logging
+import warnings
+
+import numpy as np
+import onnx
+import onnxscript.optimizer
+import torch
+from onnx import numpy_helper
+
+from crowdgauge_engine.bundle import Bundle
+from crowdgauge_engine.card import SIZE_MULTIPLE
+from crowdgauge_engine.network.model import HybridAttentionNetwork
+
+
+def to_onnx(network: HybridAttentionNetwork) -> bytes:
+    """Any batch and size. BatchNorm is left unfolded, so that `from_bundle` gets the same network back."""
+    batch, rows, columns = (torch.export.Dim(name) for name in ("batch", "rows", "columns"))
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):  # PyTorch warns about its own internals.
+        program = torch.onnx.export(
+            network.eval(),
+            (torch.zeros(2, 4 * SIZE_MULTIPLE, 6 * SIZE_MULTIPLE, 3, dtype=torch.uint8),),
+            input_names=["frames_bgr"],
+            output_names=["density"],
+            dynamic_shapes=({0: batch, 1: SIZE_MULTIPLE * rows, 2: SIZE_MULTIPLE * columns},),
+            opset_version=18,
+            optimize=False,
+            verbose=False,
+        )
+    assert program is not None
+    onnxscript.optimizer.inline(program.model)
+    onnxscript.optimizer.fold_constants(program.model)
+    onnxscript.optimizer.remove_unused_nodes(program.model)
+    model = program.model_proto
+    _store_kernels_in_fp16(model.graph)
+    # The exporter notes stack traces, and with them the paths of the machine that trained.
+    graph = model.graph
+    for item in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+        item.ClearField("metadata_props")
+    graph.ClearField("value_info")
+    onnx.checker.check_model(model)
+    return bytes(model.SerializeToString())
+
+
+def _store_kernels_in_fp16(graph: onnx.GraphProto) -> None:
+    """The per-channel vectors stay FP32: they are tiny, and a variance can pass FP16's range."""
+    for node in [node for node in graph.node if node.op_type == "Conv"]:
+        name = node.input[1]
+        kernel = next(tensor for tensor in graph.initializer if tensor.name == name)
+        kernel.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(kernel).astype(np.float16), name))
+        node.input[1] = f"{name}.fp32"
+        graph.node.insert(
+            0, onnx.helper.make_node("Cast", [name], [node.input[1]], to=onnx.TensorProto.FLOAT)
+        )
+
+
+def from_bundle(bundle: Bundle) -> HybridAttentionNetwork:
+    network = HybridAttentionNetwork(bundle.card.architecture, bundle.card.normalisation)
+    stored = {tensor.name: tensor for tensor in onnx.load_from_string(bundle.network_onnx).graph.initializer}
+    for name, tensor in network.state_dict().items():
+        if tensor.is_floating_point():
+            tensor.copy_(torch.tensor(numpy_helper.to_array(stored[name])))
+    return network.eval()

@@ -1,0 +1,88 @@
+"""A whole training run: load, train with progress and curves, export."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import cv2
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from torch.utils.tensorboard import SummaryWriter
+
+from crowdgauge_engine.card import Card
+from crowdgauge_engine.network.model import HybridAttentionNetwork
+from crowdgauge_training.learning.bundling import make_bundle
+from crowdgauge_training.learning.checkpoints import RunFolder
+from crowdgauge_training.learning.corpus import load_corpus
+from crowdgauge_training.learning.processes import joined_process
+from crowdgauge_training.learning.trainer import Trainer
+from crowdgauge_training.recipes import Recipe
+
+_LINE_EVERY_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Job:
+    data: Sequence[Path]
+    empty: Path | None
+    recipe_name: str
+    recipe: Recipe
+    seed: int
+    run_dir: Path
+    out: Path
+
+
+def run(job: Job) -> None:
+    cv2.setNumThreads(1)  # Crops are too small to share among threads, and PyTorch wants the cores.
+    with joined_process() as process:
+        console = Console(stderr=True, quiet=not process.leads, markup=False, highlight=False, soft_wrap=True)
+        say: Callable[[str], None] = console.print
+        corpus = load_corpus(job.data, job.empty, job.recipe, say)
+        # The number of steps may change, so that a run can be lengthened or cut short.
+        identity = {
+            "seed": job.seed,
+            "data set": corpus.fingerprint(),
+            "recipe": asdict(job.recipe) | {"steps": 0},
+        }
+        folder = RunFolder(job.run_dir, identity)
+        trainer = Trainer(job.recipe, corpus, folder, process, job.seed)
+        hardware = f"{process.count} × {process.device.type}, {str(process.precision).removeprefix('torch.')}"
+        say(f"{len(corpus.crowds)} images to train on, {len(corpus.validation)} to validate on; {hardware}.")
+        if trainer.step:
+            say(f"Resuming after step {trainer.step}.")
+        if not process.leads:
+            for _ in trainer.steps():
+                pass
+            return
+        _train_with_progress(trainer, job, console)
+
+    card = Card(
+        name=job.out.stem,
+        architecture=job.recipe.architecture,
+        training=f"recipe {job.recipe_name}, {trainer.step} steps, seed {job.seed}; {hardware}",
+        training_data=tuple(corpus.credits),
+    )
+    network = HybridAttentionNetwork(card.architecture, card.normalisation)
+    network.load_state_dict(folder.load_best())
+    say("Exporting the checkpoint that validated best, and measuring it.")
+    make_bundle(network, card, corpus, job.recipe.int8, say).save(job.out)
+    print(job.out)
+
+
+def _train_with_progress(trainer: Trainer, job: Job, console: Console) -> None:
+    curves = SummaryWriter(job.run_dir / "curves", purge_step=trainer.step + 1)
+    with curves, Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console) as progress:
+        task = progress.add_task("Training", total=job.recipe.steps, completed=trainer.step)
+        losses = []
+        for result in trainer.steps():
+            progress.advance(task)
+            losses.append(result.loss)
+            curves.add_scalar("train/loss", result.loss, result.step)
+            curves.add_scalar("train/rate", result.rate, result.step)
+            if result.validation or result.step % _LINE_EVERY_STEPS == 0:
+                line = f"Step {result.step}/{job.recipe.steps}: loss {sum(losses) / len(losses):.3f}"
+                for name, value in asdict(result.validation).items() if result.validation else ():
+                    curves.add_scalar(f"validation/{name}", value, result.step)
+                    line += f", validation {name} {value:.2f}"
+                console.print(line)
+                losses.clear()

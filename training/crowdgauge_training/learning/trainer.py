@@ -1,0 +1,164 @@
+"""The training loop."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+from torch.utils.data import DataLoader
+
+from crowdgauge_engine.card import Normalisation
+from crowdgauge_engine.errors import UserError
+from crowdgauge_engine.frames import size_wh
+from crowdgauge_engine.network.model import HybridAttentionNetwork
+from crowdgauge_training.learning.batches import Batches, first_late_step
+from crowdgauge_training.learning.checkpoints import RunFolder
+from crowdgauge_training.learning.corpus import Corpus
+from crowdgauge_training.learning.loss import block_error, count_aware_loss, crowd_weight
+from crowdgauge_training.learning.processes import Process
+from crowdgauge_training.learning.targets import density_target
+from crowdgauge_training.recipes import Recipe
+
+_SAVE_EVERY_S = 30
+_MAX_GRADIENT_NORM = 10.0
+_VALIDATION_BLOCK_CELLS = 32
+
+
+@dataclass(frozen=True)
+class Validation:
+    mae: float
+    bias: float
+    block_error: float
+    """Chooses the checkpoint. Unlike the MAE, it cannot be flattered by errors that cancel out."""
+
+
+@dataclass(frozen=True)
+class StepResult:
+    step: int
+    loss: float
+    rate: float
+    validation: Validation | None
+
+
+def learning_rate(recipe: Recipe, step: int) -> float:
+    left = 1 - step / recipe.steps
+    return recipe.peak_rate * min((step + 1) / recipe.warm_up_steps, 1, left / recipe.decay_share)
+
+
+class Trainer:
+    def __init__(self, recipe: Recipe, corpus: Corpus, run: RunFolder, process: Process, seed: int) -> None:
+        if recipe.batch % process.count or recipe.late_batch % process.count:
+            raise UserError(f"The recipe's batches do not divide among {process.count} processes.")
+        self._recipe, self._corpus, self._run, self._process, self._seed = recipe, corpus, run, process, seed
+        state = run.load_state()
+        torch.manual_seed(seed)
+        pretrained = recipe.pretrained and state is None
+        self._network = HybridAttentionNetwork(recipe.architecture, Normalisation(), pretrained=pretrained)
+        self._network.to(process.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        parameters = list(self._network.parameters())
+        self._optimiser = torch.optim.AdamW(
+            [
+                {"params": [p for p in parameters if p.ndim > 1], "weight_decay": recipe.weight_decay},
+                {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0.0},
+            ],
+            betas=(0.9, 0.99),
+        )
+        self._scaler = torch.amp.GradScaler(process.device.type, enabled=process.precision == torch.float16)
+        self.step, self._best_error, self._norm_frozen = 0, math.inf, False
+        if state:
+            self._network.load_state_dict(state["network"])
+            self._optimiser.load_state_dict(state["optimiser"])
+            if state["scaler"]:
+                self._scaler.load_state_dict(state["scaler"])
+            self.step, self._best_error, self._norm_frozen = state["progress"]
+
+    def steps(self) -> Iterator[StepResult]:
+        """Train from where the run stands to its end."""
+        recipe, process = self._recipe, self._process
+        on_gpu = process.device.type == "cuda"
+        loader = DataLoader(
+            Batches(self._corpus, recipe, self._seed, process.rank, process.count),
+            batch_size=None,
+            sampler=range(self.step, recipe.steps),
+            num_workers=min(12, torch.multiprocessing.cpu_count() // process.count) if on_gpu else 0,
+            pin_memory=on_gpu,
+        )
+        model: nn.Module = self._network
+        if process.count > 1:
+            model = DistributedDataParallel(model, broadcast_buffers=False)
+        saved_s = time.monotonic()
+        for crops_bgr, targets in loader:
+            if self.step >= first_late_step(recipe) and not self._norm_frozen:
+                self._settle_norm()
+            rate = learning_rate(recipe, self.step)
+            loss = self._learn(model, crops_bgr, targets, rate)
+            self.step += 1
+            validation = None
+            if self.step % recipe.validate_every == 0 or self.step == recipe.steps:
+                validation = self._validate()
+            if validation or time.monotonic() - saved_s > _SAVE_EVERY_S:
+                self._save(validation)
+                saved_s = time.monotonic()
+            yield StepResult(self.step, loss, rate, validation)
+
+    def _learn(
+        self, model: Callable[[Tensor], Tensor], crops_bgr: Tensor, targets: Tensor, rate: float
+    ) -> float:
+        device = self._process.device
+        # BatchNorm is all that differs between the two modes.
+        self._network.train(not self._norm_frozen)
+        for group in self._optimiser.param_groups:
+            group["lr"] = rate
+        with self._process.autocast():
+            density = model(crops_bgr.to(device, non_blocking=True))
+        loss = count_aware_loss(density, targets.to(device, non_blocking=True))
+        self._optimiser.zero_grad()
+        self._scaler.scale(loss).backward()
+        self._scaler.unscale_(self._optimiser)
+        nn.utils.clip_grad_norm_(self._network.parameters(), _MAX_GRADIENT_NORM)
+        self._scaler.step(self._optimiser)
+        self._scaler.update()
+        if not math.isfinite(loss.item()):
+            raise UserError(f"Training diverged at step {self.step + 1}: its loss is not a number.")
+        return loss.item()
+
+    def _settle_norm(self) -> None:
+        """Re-estimate BatchNorm's statistics over many batches, the same ones in every process."""
+        batches = Batches(self._corpus, self._recipe, self._seed)
+        crops = (batches[self._recipe.steps + k][0] for k in range(self._recipe.norm_batches))
+        with self._process.autocast():
+            torch.optim.swa_utils.update_bn(crops, self._network, self._process.device)
+        self._norm_frozen = True
+
+    @torch.no_grad()
+    def _validate(self) -> Validation:
+        process, pictures = self._process, self._corpus.validation
+        self._network.eval()
+        sums = torch.zeros(3, device=process.device)
+        for picture in pictures[process.rank :: process.count]:
+            cells = density_target(picture.heads_xy, size_wh(picture.frame_bgr), self._recipe.head_sigma_px)
+            target = torch.from_numpy(cells)[None, None].to(process.device)
+            with process.autocast():
+                density = self._network(torch.from_numpy(picture.frame_bgr)[None].to(process.device))
+            error = (density - target).sum()
+            blocks = block_error(density, target, _VALIDATION_BLOCK_CELLS) * crowd_weight(target)
+            sums += torch.stack([error.abs(), error, blocks[0]])
+        return Validation(*(process.add_up(sums) / len(pictures)).tolist())
+
+    def _save(self, validation: Validation | None) -> None:
+        if not self._process.leads:
+            return
+        if validation and validation.block_error < self._best_error:
+            self._best_error = validation.block_error
+            self._run.save_best(self._network)
+        self._run.save_state(
+            {
+                "network": self._network.state_dict(),
+                "optimiser": self._optimiser.state_dict(),
+                "scaler": self._scaler.state_dict(),
+                "progress": (self.step, self._best_error, self._norm_frozen),
+            }
+        )

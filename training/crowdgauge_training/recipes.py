@@ -1,0 +1,53 @@
+"""Named training recipes."""
+
+from dataclasses import dataclass
+
+from crowdgauge_engine.card import Architecture
+
+
+@dataclass(frozen=True)
+class Recipe:
+    architecture: Architecture
+    steps: int
+    peak_rate: float
+    batch: int = 16
+    """Crops a step, over all processes together."""
+    crop_px: int = 256
+    pretrained: bool = True
+    warm_up_steps: int = 150
+    decay_share: float = 0.6
+    """The rate holds its peak, then falls linearly to zero over this last share of the steps."""
+    frozen_norm_share: float = 0.3
+    """For this last share BatchNorm is frozen, so that the network trains as it will count."""
+    late_crop_px: int = 384
+    """Crops for that last share: in a small crop most cells see its border, as few do in a frame."""
+    late_batch: int = 8
+    norm_batches: int = 100
+    weight_decay: float = 0.02
+    head_sigma_px: float = 4.0
+    empty_share: float = 0.07
+    simulated_share: float = 0.04
+    simulated_venues: int = 24
+    validation_share: float = 0.08
+    validate_every: int = 500
+    int8: bool = False
+
+
+RECIPES = {
+    "haf-lite": Recipe("haf-lite", steps=12_000, peak_rate=1e-3, int8=True),
+    "haf-vgg16": Recipe("haf-vgg16", steps=40_000, peak_rate=1e-4, crop_px=384, late_crop_px=512),
+    "smoke": Recipe(
+        "haf-lite",
+        steps=40,
+        peak_rate=1e-3,
+        batch=4,
+        crop_px=64,
+        pretrained=False,
+        warm_up_steps=4,
+        late_crop_px=128,
+        late_batch=2,
+        norm_batches=4,
+        simulated_venues=0,
+        validate_every=20,
+    ),
+}
