@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from crowdgauge_engine import MAX_FRAME_PIXELS
 from crowdgauge_engine.backends import BackendName, open_backend
-from crowdgauge_engine.backends.interface import Backend
+from crowdgauge_engine.backends.interface import Backend, NotOurNetwork
 from crowdgauge_engine.bundle import DEFAULT_MODEL, load_bundle
 from crowdgauge_engine.card import Card
 from crowdgauge_engine.errors import UserError
@@ -48,7 +48,10 @@ class Counter:
         if scale is not None and not MIN_SCALE <= scale <= MAX_SCALE:
             raise UserError(f"The scale must lie between {MIN_SCALE:g} and {MAX_SCALE:g}.")
         bundle = load_bundle(model)
-        return cls(bundle.card, open_backend(bundle, backend), scale)
+        try:
+            return cls(bundle.card, open_backend(bundle, backend), scale)
+        except NotOurNetwork:
+            raise UserError(f"Model {model} does not hold a Crowdgauge network.") from None
 
     def density(self, frame_bgr: Frame, scale: float | None = None) -> DensityMap:
         """`scale` is a camera's own; it wins over the counter's, which wins over the card's."""

@@ -23,7 +23,7 @@ class Recipe:
     """Crops for that last share: in a small crop most cells see its border, as few do in a frame."""
     late_batch: int = 8
     norm_batches: int = 100
-    weight_decay: float = 0.02
+    weight_decay: float = 0.05
     head_sigma_px: float = 4.0
     empty_share: float = 0.07
     simulated_share: float = 0.04

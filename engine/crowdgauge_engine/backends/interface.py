@@ -9,6 +9,10 @@ from numpy.typing import NDArray
 from crowdgauge_engine.frames import Frame
 
 
+class NotOurNetwork(Exception):
+    """The bundle's network cannot be loaded, or takes or gives something else."""
+
+
 class Backend(Protocol):
     description: str
     """For the operator: the runtime, the device and the precision."""

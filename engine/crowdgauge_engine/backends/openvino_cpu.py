@@ -6,8 +6,8 @@ import numpy as np
 import openvino as ov
 from numpy.typing import NDArray
 
+from crowdgauge_engine.backends.interface import NotOurNetwork
 from crowdgauge_engine.bundle import Bundle
-from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import Frame
 
 
@@ -23,7 +23,7 @@ class OpenVinoBackend:
             compiled = core.compile_model(network, "CPU", settings)
             compiled.input("frames_bgr"), compiled.output("density")
         except RuntimeError:
-            raise UserError(f"Model {bundle.card.name} does not hold a Crowdgauge network.") from None
+            raise NotOurNetwork from None
         self._request = compiled.create_infer_request()
         floating = compiled.get_property("INFERENCE_PRECISION_HINT").get_type_name()
         precision = "INT8" if bundle.int8_ir else {"bf16": "BF16", "f16": "FP16"}.get(floating, "FP32")

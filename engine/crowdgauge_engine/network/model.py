@@ -19,6 +19,21 @@ _ARCHITECTURES: dict[Architecture, tuple[type[ResNetFrontEnd | VggFrontEnd], int
 }
 
 
+def _last_conv(channels_in: int, channels_out: int) -> nn.Conv2d:
+    """Half of its inputs start by adding people and half by taking them away.
+
+    The fusion averages its outputs, so small random weights cancel, and the first steps give them all one
+    sign. The network can then only subtract from the bias, which caps the density of the densest crowds.
+    """
+    conv = new_conv(channels_in, channels_out, 1, bias=True)
+    assert conv.bias is not None
+    with torch.no_grad():
+        conv.weight[:, 0::2] += 0.2
+        conv.weight[:, 1::2] -= 0.2
+        conv.bias.fill_(-4.0)  # Most cells are empty: start at 0.02 persons, not 0.7.
+    return conv
+
+
 class HybridAttentionNetwork(nn.Module):
     """N×H×W×3 BGR bytes in, with sides a multiple of 16; N×1×H/8×W/8 persons per cell out."""
 
@@ -51,11 +66,8 @@ class HybridAttentionNetwork(nn.Module):
             conv_norm(wide, track, 1),
             doubled_grid(),
         )
-        last = new_conv(track, 2 * track, 1, bias=True)
-        assert last.bias is not None
-        nn.init.constant_(last.bias, -3.0)  # Most cells are empty: start at 0.05 persons, not 0.7.
         self.feature_path = nn.Sequential(
-            conv_norm_relu(2 * track, track, 3), conv_norm_relu(track, track, 3), last
+            conv_norm_relu(2 * track, track, 3), conv_norm_relu(track, track, 3), _last_conv(track, 2 * track)
         )
         self.fusion = SoftmaxFusion()
 

@@ -2,6 +2,7 @@
 
 import logging
 import warnings
+from typing import Any
 
 import numpy as np
 import onnx
@@ -37,7 +38,8 @@ def to_onnx(network: HybridAttentionNetwork) -> bytes:
     _store_kernels_in_fp16(model.graph)
     # The exporter notes stack traces, and with them the paths of the machine that trained.
     graph = model.graph
-    for item in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    items: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for item in items:
         item.ClearField("metadata_props")
     graph.ClearField("value_info")
     onnx.checker.check_model(model)

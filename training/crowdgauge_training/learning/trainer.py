@@ -88,7 +88,7 @@ class Trainer:
         )
         model: nn.Module = self._network
         if process.count > 1:
-            model = DistributedDataParallel(model, broadcast_buffers=False)
+            model = DistributedDataParallel(model, forward_sync_buffers=False)
         saved_s = time.monotonic()
         for crops_bgr, targets in loader:
             if self.step >= first_late_step(recipe) and not self._norm_frozen:

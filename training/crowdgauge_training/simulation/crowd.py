@@ -71,5 +71,5 @@ def _standing_places(rng: np.random.Generator, size: int) -> NDArray[np.float64]
             places[taken] = candidates[index]
             taken += 1
             if taken == size:
-                return places + np.array([0, BARRIER_Y_M])
+                return np.asarray(places + np.array([0, BARRIER_Y_M]))
     raise ValueError(f"The floor has no room for {size} people.")

@@ -28,7 +28,7 @@ def _panel(x_m: tuple[float, float], y_m: float, z_m: tuple[float, float]) -> li
 def _paving(rng: np.random.Generator) -> Frame:
     slabs_wh = 2 * _FLOOR_HALF_WIDTH_M, int(WALL_Y_M) + 1
     texels_wh = slabs_wh[0] * _TEXELS_PER_M, slabs_wh[1] * _TEXELS_PER_M
-    shade = cv2.resize(rng.normal(1, 0.03, slabs_wh[::-1]), texels_wh, interpolation=cv2.INTER_NEAREST)
+    shade: Frame = cv2.resize(rng.normal(1, 0.03, slabs_wh[::-1]), texels_wh, interpolation=cv2.INTER_NEAREST)
     shade *= cv2.resize(rng.normal(1, 0.04, (12, 24)), texels_wh, interpolation=cv2.INTER_CUBIC)
     shade *= rng.normal(1, 0.025, shade.shape)
     shade[::_TEXELS_PER_M] *= 0.8

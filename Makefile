@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+QT_PACKAGES := $(shell cat assets/crowdgauge_assets/qt-packages.txt)
+TEST_PACKAGES := xvfb xauth xdotool python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good tzdata
+ON_XVFB := QT_QPA_PLATFORM=xcb xvfb-run --auto-servernum --server-args="-screen 0 1600x1000x24 -nolisten tcp"
+
+.PHONY: run install test lint benchmark
+
+run: install
+	$(BIN)/crowdgauge demo
+
+install: $(VENV)/.base
+
+test: $(VENV)/.dev
+	$(ON_XVFB) $(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: $(VENV)/.dev
+	$(ON_XVFB) $(BIN)/python -m benchmarks.cpu
+
+$(VENV)/.base: pyproject.toml assets/crowdgauge_assets/qt-packages.txt
+	@scripts/install-packages python3-venv $(QT_PACKAGES)
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: name it, as in make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.dev: $(VENV)/.base Makefile
+	@scripts/install-packages $(TEST_PACKAGES)
+	$(BIN)/pip install --quiet --no-compile --editable '.[train,dev]'
+	@touch $@

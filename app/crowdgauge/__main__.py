@@ -1,0 +1,3 @@
+from crowdgauge.cli import main
+
+main()

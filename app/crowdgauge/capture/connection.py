@@ -1,0 +1,50 @@
+"""One decoder process, seen from its parent."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from io import BufferedIOBase
+from typing import cast
+
+from crowdgauge.capture.source import Source
+from crowdgauge.capture.wire import CapturedFrame, read_frame
+
+
+class Connection:
+    def __init__(self, source: Source, every_s: float, on_frame: Callable[[CapturedFrame], None]) -> None:
+        # A proxy that is set for the web would be sent the camera's password.
+        environment = {key: value for key, value in os.environ.items() if not key.lower().endswith("_proxy")}
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "crowdgauge.capture.decoder"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=environment | {"OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,  # Ctrl+C is for the parent, which then stops its children.
+        )
+        request = {"kind": source.kind, "address": source.address.get_secret_value(), "every_s": every_s}
+        self._receiver = threading.Thread(target=self._receive, args=(request, on_frame), daemon=True)
+        self._receiver.start()
+
+    def _receive(self, request: dict[str, object], on_frame: Callable[[CapturedFrame], None]) -> None:
+        assert self._process.stdin is not None
+        # Leaving the block closes the pipes and reaps the process.
+        with suppress(OSError), self._process:
+            self._process.stdin.write(json.dumps(request).encode() + b"\n")
+            self._process.stdin.flush()
+            while frame := read_frame(cast(BufferedIOBase, self._process.stdout)):
+                on_frame(frame)
+            self._process.wait()
+
+    def exit_code(self, timeout_s: float) -> int | None:
+        """None while it still runs."""
+        self._receiver.join(timeout_s)
+        return None if self._receiver.is_alive() else self._process.wait()
+
+    def close(self) -> None:
+        self._process.kill()
+        self._receiver.join(0.5)

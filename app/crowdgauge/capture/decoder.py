@@ -1,0 +1,137 @@
+"""The child process that decodes one connection to one source.
+
+FFmpeg can hang, crash on a damaged stream, and print passwords. In a process of its own it can be
+killed, and its output is thrown away. The address arrives on stdin, where other users cannot see it.
+"""
+
+import json
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from io import BufferedIOBase
+
+import cv2
+
+from crowdgauge.capture.recording import DecodingStopped, codec, recorded_frames, require_video
+from crowdgauge.capture.stream_clock import StreamClock
+from crowdgauge.capture.wire import CapturedFrame, Ending, write_frame
+
+_OPEN_TIMEOUT_MS = 5_000
+_READ_TIMEOUT_MS = 20_000
+"""Longer than the parent waits, because a read that times out hands over an old frame as a success."""
+_DECODER_THREADS = 2
+"""Each further thread holds a frame back, and no timestamp shows that delay."""
+_SIMULATED_FPS = 12
+
+
+def _simulated_frames() -> Iterator[CapturedFrame]:
+    from crowdgauge_training.simulation.venue import SimulatedVenue
+
+    venue = SimulatedVenue()
+    start_s = time.monotonic()
+    while True:
+        now_s = time.monotonic()
+        yield CapturedFrame(venue.frame(now_s - start_s), now_s)
+        time.sleep(max(0, now_s + 1 / _SIMULATED_FPS - time.monotonic()))
+
+
+def _replayed_frames(capture: cv2.VideoCapture) -> Iterator[CapturedFrame]:
+    start_s = None
+    for seconds, frame_bgr in recorded_frames(capture):
+        start_s = start_s or time.monotonic() - seconds
+        time.sleep(max(0, start_s + seconds - time.monotonic()))
+        yield CapturedFrame(frame_bgr, time.monotonic(), from_recording=True)
+
+
+def _live_frames(capture: cv2.VideoCapture, stamped: bool, every_s: float) -> Iterator[CapturedFrame]:
+    require_video(capture)
+    clock, ending, wanted_s = StreamClock(), Ending.NO_VIDEO, 0.0
+    while capture.grab():
+        now_s = time.monotonic()
+        captured_s = clock.captured_s(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, now_s) if stamped else now_s
+        if now_s >= wanted_s:
+            decoded, frame_bgr = capture.retrieve()
+            if decoded:
+                ending, wanted_s = Ending.STREAM_LOST, now_s + every_s
+                yield CapturedFrame(frame_bgr, captured_s)
+    raise DecodingStopped(ending)
+
+
+def _frames(kind: str, address: str, every_s: float) -> Iterator[CapturedFrame]:
+    if kind == "simulated":
+        return _simulated_frames()
+    if kind == "webcam":
+        return _live_frames(cv2.VideoCapture(int(address)), False, every_s)
+    if kind == "rtsp":
+        # Setting any option turns the transport to UDP. A short probe saves two seconds of old frames.
+        os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = "rtsp_transport;tcp|analyzeduration;200000"
+    settings = {
+        cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: _OPEN_TIMEOUT_MS,
+        cv2.CAP_PROP_READ_TIMEOUT_MSEC: _READ_TIMEOUT_MS,
+        cv2.CAP_PROP_N_THREADS: _DECODER_THREADS,
+    }
+    capture = cv2.VideoCapture(address, cv2.CAP_FFMPEG, [each for pair in settings.items() for each in pair])
+    if kind == "file" or (kind == "http" and capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1):
+        return _replayed_frames(capture)
+    # MJPEG over HTTP has no timestamps; FFmpeg makes some up, at 25 frames a second.
+    return _live_frames(capture, kind == "rtsp" or codec(capture) != b"MJPG", every_s)
+
+
+class _Sender:
+    """Sends the newest frame from a thread of its own, so that a busy parent never backs the stream up."""
+
+    def __init__(self, pipe: BufferedIOBase) -> None:
+        self._pipe = pipe
+        self._changed = threading.Condition()
+        self._waiting: CapturedFrame | None = None
+        self._finished = False
+        self._thread = threading.Thread(target=self._send, daemon=True)
+        self._thread.start()
+
+    def offer(self, frame: CapturedFrame) -> None:
+        with self._changed:
+            self._waiting = frame
+            self._changed.notify()
+
+    def finish(self) -> None:
+        with self._changed:
+            self._finished = True
+            self._changed.notify()
+        self._thread.join()
+
+    def _send(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting or self._finished)
+                frame, self._waiting = self._waiting, None
+            if frame is None:
+                return
+            write_frame(self._pipe, frame)
+
+
+def _exit_with_parent() -> None:
+    sys.stdin.read()
+    os._exit(0)
+
+
+def main() -> None:
+    request = json.loads(sys.stdin.readline())
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    cv2.setNumThreads(1)
+    # Frames get the pipe to themselves: OpenCV prints some of its messages to stdout.
+    sender = _Sender(os.fdopen(os.dup(1), "wb"))
+    os.dup2(2, 1)
+    ending = Ending.RECORDING_OVER
+    try:
+        for frame in _frames(**request):
+            sender.offer(frame)
+    except DecodingStopped as stop:
+        ending = stop.ending
+    sender.finish()
+    os._exit(ending)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,142 @@
+"""Where frames come from. An address is split once, here, into what may be shown and what is secret."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+from pydantic import SecretStr
+
+from crowdgauge.reading import Origin
+from crowdgauge_engine.errors import UserError
+
+_DEFAULT_PORTS = {"rtsp": 554, "rtsps": 322, "http": 80, "https": 443}
+_URL_SAFE = r"[\w.~!$&'()*+,;=:-]"
+_SECRET_IN_PATH = re.compile(r"(?i)/(.*?[?&_;/])?(user(name)?|usr|pass\w*|pwd|token)=")
+_CHANNEL = re.compile(r"(?i)(?<![a-z])(?:channel|chn|ch|subtype|camera|stream|profile)=\d{1,3}(?![a-z\d])")
+
+
+class Kind(StrEnum):
+    RTSP = "rtsp"
+    HTTP = "http"
+    FILE = "file"
+    WEBCAM = "webcam"
+    SIMULATED = "simulated"
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    scheme: str
+    host: str
+    port: int
+    url: SecretStr
+    """Without the user and password, yet secret: some cameras take them in the path."""
+    user: SecretStr
+    password: SecretStr
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: Kind
+    label: str
+    """Safe to show and to store."""
+    address: SecretStr
+    """What the decoder opens."""
+    endpoint: Endpoint | None = None
+
+    @property
+    def origin(self) -> Origin:
+        return {Kind.FILE: Origin.REPLAY, Kind.SIMULATED: Origin.SIMULATED}.get(self.kind, Origin.LIVE)
+
+    @property
+    def identity(self) -> SecretStr:
+        """The same for one camera whoever logs in to it."""
+        return self.endpoint.url if self.endpoint else self.address
+
+
+SIMULATED_VENUE = Source(Kind.SIMULATED, "drawn by Crowdgauge", SecretStr(""))
+
+
+def may_hold_password(text: str) -> bool:
+    """For text that was perhaps meant as an address, and so must not be quoted back."""
+    return bool(re.search(r"\w\w:/|:[^\\].*@", text) or _SECRET_IN_PATH.search(text))
+
+
+def parse_source(text: str, folder: Path = Path()) -> Source:
+    """`folder` is what a relative file name is relative to."""
+    text = text.strip()
+    if re.fullmatch(r"[0-9]{1,3}", text):
+        return Source(Kind.WEBCAM, f"webcam {int(text)}", SecretStr(text))
+    scheme, separator, rest = text.partition("://")
+    if separator and scheme.lower() in _DEFAULT_PORTS:
+        return _network_source(scheme.lower(), rest)
+    path = folder / Path(text).expanduser()
+    if path.is_file():
+        return Source(Kind.FILE, path.name, SecretStr(str(path.resolve())))
+    if not text or may_hold_password(text):
+        raise UserError("A camera's address starts with rtsp://, rtsps://, http:// or https://.")
+    raise UserError(f"“{text}” is not a video file, a webcam number, or an rtsp:// or http:// address.")
+
+
+def with_login(source: Source, user: str, password: str) -> Source:
+    """`user` and `password` are taken as they are, and are percent-encoded here, once."""
+    if source.endpoint is None or not (user or password):
+        return source
+    user = user or source.endpoint.user.get_secret_value()
+    login = f"{quote(user, safe='')}:{quote(password, safe='')}@"
+    address = source.endpoint.url.get_secret_value().replace("://", f"://{login}", 1)
+    endpoint = replace(source.endpoint, user=SecretStr(user), password=SecretStr(password))
+    return replace(source, address=SecretStr(address), endpoint=endpoint)
+
+
+def _network_source(scheme: str, rest: str) -> Source:
+    credentials, location = _split_credentials(rest)
+    try:
+        parts = urlsplit(f"{scheme}://{location}")
+        host, port = parts.hostname, parts.port or _DEFAULT_PORTS[scheme]
+    except ValueError:
+        host = None
+    if not host or not re.fullmatch(r"[\w.:%-]+", host):
+        raise UserError(
+            f"The address has no valid host and port: write {scheme}://user:password@host:port/path."
+        )
+    target = quote(location[len(parts.netloc) :], safe="%/?&=:@!$'()*+,;[]")
+    user, _, password = credentials.partition(":")
+    url = SecretStr(f"{scheme}://{parts.netloc}{target}")
+    source = Source(
+        Kind.RTSP if scheme.startswith("rtsp") else Kind.HTTP,
+        f"{scheme}://{parts.netloc}{_showable(target)}",
+        url,
+        Endpoint(scheme, host, port, url, SecretStr(""), SecretStr("")),
+    )
+    return with_login(source, _decoded(user), _decoded(password))
+
+
+def _split_credentials(rest: str) -> tuple[str, str]:
+    """A password may hold any character, so it runs to the last @, not to the first / or #."""
+    in_path = _SECRET_IN_PATH.search(rest)
+    if in_path and re.match(r"(.*@)?[\w.-]+(:\d+)?/", rest[: in_path.end()]):
+        at = rest.rfind("@", 0, in_path.end())
+    else:
+        at = rest.rfind("@")
+    if at < 0 or "/" in rest[:at].partition(":")[0]:
+        return "", rest
+    return rest[:at], rest[at + 1 :]
+
+
+def _decoded(text: str) -> str:
+    """Text that is well-formed percent-encoding is taken as that; any other is taken as typed."""
+    if re.fullmatch(rf"({_URL_SAFE}|%[0-9A-Fa-f]{{2}})*", text, re.ASCII):
+        decoded = unquote(text)
+        if decoded.isprintable() and "\N{REPLACEMENT CHARACTER}" not in decoded:
+            return decoded
+    return text
+
+
+def _showable(target: str) -> str:
+    """The plain start of the path, and of its parameters only the numbers that tell channels apart."""
+    plain = re.match(r"(/[\w.~%-]*(?=/|\?|$))*", target)
+    assert plain is not None
+    channels = _CHANNEL.findall(target[plain.end() :])
+    return plain.group() + ("?" + "&".join(channels) if channels else "")

@@ -1,0 +1,64 @@
+"""The command line. Results go to stdout; progress and messages go to stderr."""
+
+import logging
+import sys
+
+import typer
+
+from crowdgauge import __version__
+from crowdgauge.capture.source import may_hold_password
+from crowdgauge.cli.count import count
+from crowdgauge.cli.models import card, evaluate
+from crowdgauge.cli.record import record
+from crowdgauge.cli.window import demo, reopen, watch
+from crowdgauge_engine.errors import UserError
+from crowdgauge_training.command import train
+
+_app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _command in (demo, watch, record, count, evaluate, card, train):
+    _app.command()(_command)
+
+
+@_app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context, version: bool = typer.Option(False, "--version", help="Print the version.")
+) -> None:
+    """Live crowd counts from a venue's cameras. Without a command, opens the window on the last venue."""
+    if version:
+        print(f"crowdgauge {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        reopen()
+
+
+def _without_passwords(message: str) -> str:
+    """For a message that may quote an argument: an address can be typed where a path or an option belongs."""
+    if any(may_hold_password(argument) and _is_quoted(argument, message) for argument in sys.argv[1:]):
+        return "A camera's address was given where it does not belong: write crowdgauge watch 'ADDRESS'."
+    return message
+
+
+def _is_quoted(argument: str, message: str) -> bool:
+    """Quoting adds escapes and a path loses its double slash, so only letters and digits are compared."""
+    value = argument.partition("=")[2] if argument.startswith("--") else argument
+    return "".join(filter(str.isalnum, value)) in "".join(filter(str.isalnum, message))
+
+
+def main() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    logging.getLogger("crowdgauge").setLevel(logging.INFO)
+    try:
+        sys.exit(_app(prog_name="crowdgauge", standalone_mode=False))
+    except typer.Abort:
+        sys.exit(130)
+    except typer.TyperException as error:
+        print(_without_passwords(f"{error.format_message()} (See crowdgauge --help.)"), file=sys.stderr)
+        sys.exit(2)
+    except UserError as error:
+        sys.exit(_without_passwords(str(error)))
+    except OSError as error:
+        sys.exit(_without_passwords(f"{error.filename or 'Cannot go on'}: {error.strerror}."))

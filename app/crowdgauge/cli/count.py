@@ -1,0 +1,87 @@
+"""`crowdgauge count`."""
+
+import csv
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import cv2
+import typer
+from rich.console import Console
+from rich.progress import track
+
+from crowdgauge.capture.recording import RECORDING_FAULTS, VIDEO_SUFFIXES, DecodingStopped, recorded_frames
+from crowdgauge.capture.source import may_hold_password
+from crowdgauge.cli import options
+from crowdgauge.records.names import as_text_cell
+from crowdgauge_engine.backends import BackendName
+from crowdgauge_engine.bundle import DEFAULT_MODEL
+from crowdgauge_engine.counter import Counter, CountError
+from crowdgauge_engine.errors import UserError
+from crowdgauge_engine.frames import IMAGE_SUFFIXES, Frame, read_image
+
+_UNREADABLE_PHOTO_SUFFIXES = {".heic", ".heif", ".jxl", ".dng"}
+"""A folder of a phone's photos must not seem to have been counted whole."""
+
+
+def count(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH…", help="Images, videos, or folders of them.")],
+    model: options.Model = DEFAULT_MODEL,
+    scale: options.Scale = None,
+    backend: options.Backend = BackendName.AUTO,
+) -> None:
+    """Count images and videos as fast as possible, and print CSV: source,frame,seconds,count."""
+    counter = Counter.open(model, backend, scale)
+    files: list[Path] = []
+    failures = 0
+    for text in paths:
+        try:
+            files += _files(text)
+        except UserError as error:
+            failures += 1
+            print(error, file=sys.stderr)
+
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
+    table = csv.writer(sys.stdout, lineterminator="\n")
+    table.writerow(["source", "frame", "seconds", "count"])
+    # Rows that scroll by on a terminal are progress enough.
+    quiet = sys.stdout.isatty() or not sys.stderr.isatty()
+    for path in track(files, "Counting", console=Console(stderr=True), transient=True, disable=quiet):
+        try:
+            for index, (seconds, frame_bgr) in enumerate(_frames(path)):
+                people = counter.density(frame_bgr).count
+                table.writerow([as_text_cell(str(path)), index, f"{seconds:.3f}", f"{people:.1f}"])
+        except UserError as error:
+            failures += 1
+            print(f"{path}: {error}" if isinstance(error, CountError) else error, file=sys.stderr)
+    if failures:
+        raise typer.Exit(1)
+
+
+def _files(text: str) -> list[Path]:
+    path = Path(text)
+    if path.is_file():
+        return [path]
+    if not path.is_dir():
+        if may_hold_password(text):
+            raise UserError("count reads files and folders: for a camera's address, use watch or record.")
+        raise UserError(f"{path}: no such file or folder.")
+    suffixes = IMAGE_SUFFIXES | VIDEO_SUFFIXES | _UNREADABLE_PHOTO_SUFFIXES
+    # A Mac leaves a hidden twin beside every file that it copies.
+    found = [each for each in path.rglob("[!.]*") if each.suffix.lower() in suffixes and not each.is_dir()]
+    if not found:
+        raise UserError(f"{path} holds no images or videos.")
+    return sorted(found)
+
+
+def _frames(path: Path) -> Iterator[tuple[float, Frame]]:
+    if path.suffix.lower() in _UNREADABLE_PHOTO_SUFFIXES:
+        raise UserError(f"{path}: this format cannot be read; export it as JPEG or PNG.")
+    if path.suffix.lower() not in VIDEO_SUFFIXES:
+        yield 0.0, read_image(path)
+        return
+    try:
+        yield from recorded_frames(cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG))
+    except DecodingStopped as stop:
+        raise UserError(f"{path}: {RECORDING_FAULTS[stop.ending]}.") from None

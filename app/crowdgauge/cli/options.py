@@ -1,0 +1,30 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crowdgauge_engine.backends import BackendName
+
+Model = Annotated[str, typer.Option(metavar="NAME|PATH", help="A shipped model, or a .cgmodel file.")]
+Scale = Annotated[
+    float | None,
+    typer.Option(help="Enlarges frames before counting; above 1 for tiny heads.", show_default="the card's"),
+]
+Backend = Annotated[BackendName, typer.Option(help="What runs the network.")]
+Sources = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="SOURCE… | VENUE.toml",
+        help="RTSP or HTTP addresses, video files or webcam numbers; or one venue file.",
+    ),
+]
+Log = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        help="The folder for the record and the CSV log.",
+        show_default="your data folder, for live cameras only",
+    ),
+]

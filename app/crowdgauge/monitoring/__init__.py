@@ -1,0 +1,1 @@
+"""From cameras to readings. It knows neither the window nor the record."""

@@ -1,0 +1,124 @@
+"""Shares one counter among the cameras."""
+
+import logging
+import threading
+import time
+from collections import deque
+from dataclasses import dataclass, field
+
+from crowdgauge.capture.camera import Camera
+from crowdgauge.capture.wire import CapturedFrame
+from crowdgauge.monitoring.picture_health import RepeatWatch, unusable
+from crowdgauge.monitoring.view import CameraView, Counted, Measurement, view_of
+from crowdgauge.reading import MAX_AGE_S, Origin, Status, Unknown
+from crowdgauge.venue.model import CameraSettings
+from crowdgauge_engine.counter import Counter, CountError
+
+_log = logging.getLogger(__name__)
+_MAX_COUNTS_PER_S = 10
+"""For one camera. A crowd does not change faster, and the processor is better left cool."""
+
+
+@dataclass(frozen=True)
+class Speed:
+    counts_per_s: float
+    ms_per_count: float
+
+
+@dataclass
+class _Watched:
+    settings: CameraSettings
+    camera: Camera
+    measurement: Measurement | None = None
+    taken: CapturedFrame | None = None
+    taken_s: float = 0.0
+    repeats: RepeatWatch = field(default_factory=RepeatWatch)
+
+
+class Monitor:
+    """No method waits for a camera or for the network: each gives what is known right now."""
+
+    def __init__(self, counter: Counter, frame_every_s: float = 0) -> None:
+        self.counter = counter
+        self._frame_every_s = frame_every_s
+        # Both tuples are replaced, never changed, so that other threads can read them without a lock.
+        self._watched: tuple[_Watched, ...] = ()
+        self._timings: tuple[tuple[float, float], ...] = ()
+        self._new_frame = threading.Event()
+        self._closed = False
+        self._thread = threading.Thread(target=self._count_for_ever, name="counting", daemon=True)
+        self._thread.start()
+
+    def add(self, settings: CameraSettings) -> None:
+        camera = Camera(settings.source, self._frame_every_s, self._new_frame.set)
+        self._watched += (_Watched(settings, camera),)
+
+    def remove(self, name: str) -> None:
+        leaving = [each for each in self._watched if each.settings.name == name]
+        self._watched = tuple(each for each in self._watched if each.settings.name != name)
+        for each in leaving:
+            each.camera.close()
+
+    def views(self) -> list[CameraView]:
+        model = self.counter.card.name
+        return [
+            view_of(each.settings, each.camera.feed, each.measurement, model, time.monotonic())
+            for each in self._watched
+        ]
+
+    def speed(self) -> Speed | None:
+        """Over the last few seconds, for all cameras together; None if nothing is being counted."""
+        now_s = time.monotonic()
+        recent = [(start_s, took_s) for start_s, took_s in self._timings if now_s - start_s < 2 * MAX_AGE_S]
+        if len(recent) < 2 or now_s - recent[-1][0] > MAX_AGE_S:
+            return None
+        per_s = (len(recent) - 1) / (recent[-1][0] - recent[0][0])
+        return Speed(per_s, 1000 * sum(took_s for _, took_s in recent) / len(recent))
+
+    def close(self) -> None:
+        self._closed = True
+        self._new_frame.set()
+        for each in self._watched:
+            self.remove(each.settings.name)
+        self._thread.join(1.5)
+
+    def _count_for_ever(self) -> None:
+        timings: deque[tuple[float, float]] = deque(maxlen=64)
+        while not self._closed:
+            self._new_frame.clear()
+            waiting = [
+                each
+                for each in self._watched
+                if not each.camera.feed.fault and each.camera.feed.newest is not each.taken
+            ]
+            if not waiting:
+                self._new_frame.wait(0.5)
+                continue
+            # Whoever has waited longest, so that under load every camera slows evenly.
+            watched = min(waiting, key=lambda each: each.taken_s)
+            early_s = watched.taken_s + 1 / _MAX_COUNTS_PER_S - time.monotonic()
+            if early_s > 0:
+                self._new_frame.wait(early_s)
+                continue
+            frame = watched.camera.feed.newest
+            assert frame is not None
+            watched.taken, watched.taken_s = frame, time.monotonic()
+            watched.measurement = Measurement(frame.captured_s, self._measure(watched, frame))
+            if isinstance(watched.measurement.result, Counted):
+                timings.append((watched.taken_s, time.monotonic() - watched.taken_s))
+                self._timings = tuple(timings)
+
+    def _measure(self, watched: _Watched, frame: CapturedFrame) -> Counted | Unknown:
+        try:
+            if fault := unusable(frame.frame_bgr):
+                return fault
+            density = self.counter.density(frame.frame_bgr, watched.settings.scale)
+            counted = Counted.of(density, watched.settings.zones)
+        except CountError as error:
+            return Unknown(Status.ERROR, str(error))
+        except Exception as error:  # Whatever one frame does, the other cameras must still be counted.
+            _log.debug("Counting failed", exc_info=True)
+            return Unknown(Status.ERROR, f"Counting failed ({type(error).__name__}).")
+        if watched.camera.feed.origin is Origin.LIVE:
+            return watched.repeats.frozen(frame.frame_bgr, counted.total, frame.captured_s) or counted
+        return counted

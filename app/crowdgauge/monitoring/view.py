@@ -1,0 +1,81 @@
+"""What may be said about a camera at one moment. Pure: the clock is passed in."""
+
+from dataclasses import dataclass
+
+from crowdgauge.capture.camera import Feed
+from crowdgauge.reading import MAX_AGE_S, WHOLE_FRAME, Reading, Status, Unknown
+from crowdgauge.venue.geometry import cell_shares
+from crowdgauge.venue.levels import level_of
+from crowdgauge.venue.model import CameraSettings, Zone
+from crowdgauge_engine.counter import DensityMap
+
+
+@dataclass(frozen=True)
+class Counted:
+    density: DensityMap
+    total: float
+    zone_counts: tuple[float, ...]
+
+    @classmethod
+    def of(cls, density: DensityMap, zones: tuple[Zone, ...]) -> "Counted":
+        cells = density.cells
+        counts = (float((cells * cell_shares(zone.polygon, *cells.shape)).sum()) for zone in zones)
+        return cls(density, density.count, tuple(counts))
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """What came of one frame."""
+
+    captured_s: float
+    result: Counted | Unknown
+
+
+@dataclass(frozen=True)
+class CameraView:
+    settings: CameraSettings
+    feed: Feed
+    unknown: Unknown | None
+    density: DensityMap | None
+    """None exactly when the count is unknown."""
+    readings: tuple[Reading, ...]
+    """The whole frame first, then the zones in their order."""
+
+
+def view_of(
+    settings: CameraSettings, feed: Feed, measurement: Measurement | None, model: str, now_s: float
+) -> CameraView:
+    age_s = None
+    result: Counted | Unknown
+    if feed.fault:
+        result = feed.fault
+    elif measurement is None:
+        result = Unknown(Status.CONNECTING, "Waiting for the first count.")
+    else:
+        age_s = max(now_s - measurement.captured_s, 0)
+        result = measurement.result
+        if age_s > MAX_AGE_S:
+            fresh = feed.newest is not None and now_s - feed.newest.captured_s < MAX_AGE_S / 2
+            result = Unknown(
+                Status.STALE, "Counting has fallen behind." if fresh else "No fresh picture has come."
+            )
+    status = Status.OK if isinstance(result, Counted) else result.status
+
+    def reading(zone: Zone | None, count: float | None) -> Reading:
+        return Reading(
+            camera=settings.name,
+            zone=zone.name if zone else WHOLE_FRAME,
+            status=status,
+            model=model,
+            origin=feed.origin,
+            count=count,
+            density=count / zone.area_m2 if zone and zone.area_m2 and count is not None else None,
+            level=level_of(zone, count) if zone else None,
+            age_s=age_s,
+        )
+
+    zones = (None, *settings.zones)
+    if isinstance(result, Unknown):
+        return CameraView(settings, feed, result, None, tuple(reading(zone, None) for zone in zones))
+    readings = tuple(map(reading, zones, (result.total, *result.zone_counts)))
+    return CameraView(settings, feed, None, result.density, readings)

@@ -1,0 +1,52 @@
+"""Starts the window, and stops everything when it closes."""
+
+import signal
+import sys
+from contextlib import closing
+from importlib import resources
+from pathlib import Path
+from types import TracebackType
+
+from PyQt6.QtGui import QIcon
+from PyQt6.QtWidgets import QApplication
+
+from crowdgauge.monitoring.monitor import Monitor
+from crowdgauge.records.recorder import Recorder
+from crowdgauge.ui import theme
+from crowdgauge.ui.main_window import MainWindow
+from crowdgauge.ui.preferences import Preferences
+from crowdgauge.venue.model import CameraSettings
+from crowdgauge_engine.counter import Counter
+
+_FRAME_EVERY_S = 1 / 40
+"""Passes every frame of a camera of up to 30 a second."""
+
+
+def run(counter: Counter, cameras: list[CameraSettings], log: Path | None, venue: Path | None) -> None:
+    """Without cameras, opens the last venue or the welcome screen."""
+    application = QApplication(["crowdgauge"])
+    application.setApplicationName("Crowdgauge")
+    application.setWindowIcon(QIcon(str(resources.files("crowdgauge_assets") / "icon.svg")))
+    theme.apply(application)
+    preferences = Preferences()
+    with (
+        closing(Monitor(counter, _FRAME_EVERY_S)) as monitor,
+        closing(Recorder(monitor.views, log)) as recorder,
+    ):
+        window = MainWindow(monitor, recorder, preferences)
+        window.show()
+        if cameras:
+            window.sources.watch_only(cameras, venue)
+        elif preferences.last_venue:
+            window.sources.open_venue(preferences.last_venue)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: application.closeAllWindows())
+        sys.excepthook = _close_on_fault
+        exit_code = application.exec()
+    sys.exit(exit_code)
+
+
+def _close_on_fault(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """A window that can no longer update would go on showing its last count."""
+    sys.__excepthook__(kind, error, trace)
+    QApplication.exit(1)

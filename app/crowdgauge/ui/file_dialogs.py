@@ -1,0 +1,46 @@
+"""File dialogs that leave the window running, and report a mistake in what follows them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QFileDialog, QWidget
+
+from crowdgauge.ui.text import message
+from crowdgauge_engine.errors import UserError
+
+
+def _dialog(parent: QWidget, title: str, then: Callable[[Path], None]) -> QFileDialog:
+    def chosen(name: str) -> None:
+        try:
+            then(Path(name))
+        except UserError as error:
+            message(parent, str(error))
+
+    dialog = QFileDialog(parent, title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.fileSelected.connect(chosen)
+    return dialog
+
+
+def ask_for_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], None]) -> None:
+    dialog = _dialog(parent, title, then)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.setNameFilters([kinds, "All files (*)"])
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+    dialog.open()
+
+
+def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], None]) -> None:
+    dialog = _dialog(parent, title, then)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.open()
+
+
+def ask_where_to_save(parent: QWidget, title: str, suggestion: Path, then: Callable[[Path], None]) -> None:
+    dialog = _dialog(parent, title, then)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suggestion.suffix)
+    dialog.selectFile(str(suggestion))
+    dialog.open()

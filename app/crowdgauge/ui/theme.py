@@ -1,0 +1,85 @@
+"""Colours and type. Green, yellow, orange and red mean a level and nothing else; violet means unknown."""
+
+from PyQt6.QtGui import QColor, QFont, QPalette
+from PyQt6.QtWidgets import QApplication
+
+from crowdgauge.reading import Level
+
+BACKGROUND, PANEL, RAISED, LINE = "#0d1117", "#151b24", "#202936", "#2c3747"
+TEXT, MUTED, ACCENT, UNKNOWN = "#eef2f7", "#97a4b6", "#4da3ff", "#b9a3ff"
+PROBLEM = "#ff8fa3"
+LEVELS = {
+    Level.NORMAL: "#45c486",
+    Level.BUSY: "#f2d04b",
+    Level.WARNING: "#ff9838",
+    Level.CRITICAL: "#ff5257",
+    Level.UNKNOWN: UNKNOWN,
+}
+_ZONE_LINES = ("#4da3ff", "#5fdbe8", "#f08fc8", "#c9b08a", "#7f8cff", "#9fb4c9")
+
+_STYLE = f"""
+QFrame#card {{ background: {PANEL}; border: 1px solid {LINE}; border-radius: 8px; }}
+QLabel[muted="true"] {{ color: {MUTED}; }}
+QMenuBar, QToolBar, QStatusBar {{ background: {PANEL}; border: none; }}
+QMenuBar::item {{ padding: 5px 10px; }}
+QMenuBar::item:selected, QMenu::item:selected {{ background: {LINE}; }}
+QMenu {{ background: {RAISED}; border: 1px solid {LINE}; padding: 4px; }}
+QMenu::item {{ padding: 6px 22px; }}
+QMenu::item:disabled {{ color: #5b6777; }}
+QToolBar {{ padding: 4px 10px 8px; spacing: 6px; border-bottom: 1px solid {LINE}; }}
+QStatusBar {{ border-top: 1px solid {LINE}; }}
+QStatusBar::item {{ border: none; }}
+QStatusBar QLabel {{ padding: 3px 8px; }}
+QToolButton, QPushButton {{
+    background: {RAISED}; border: 1px solid {LINE}; border-radius: 6px; padding: 6px 12px;
+}}
+QToolButton:hover, QPushButton:hover, QPushButton:focus {{ border-color: {ACCENT}; }}
+QToolButton:checked, QPushButton:checked {{ background: #1c3a5e; border-color: {ACCENT}; }}
+QToolButton:disabled, QPushButton:disabled {{ color: #5b6777; background: {PANEL}; }}
+QPushButton:default {{ background: #1f6fd0; border-color: #1f6fd0; }}
+QPushButton[compact="true"] {{ padding: 3px 10px; }}
+QLineEdit {{ background: {BACKGROUND}; border: 1px solid {LINE}; border-radius: 6px; padding: 6px; }}
+QLineEdit:focus {{ border-color: {ACCENT}; }}
+QDialog {{ background: {PANEL}; }}
+QListWidget#cameras {{ border: 1px solid {LINE}; border-radius: 8px; padding: 4px; outline: none; }}
+QListWidget#cameras::item {{ padding: 8px; border-radius: 6px; }}
+QListWidget#cameras::item:selected {{ background: {LINE}; }}
+QSlider::groove:horizontal {{ height: 4px; background: {LINE}; border-radius: 2px; }}
+QSlider::sub-page:horizontal {{ background: {ACCENT}; border-radius: 2px; }}
+QSlider::handle:horizontal {{ background: {TEXT}; width: 14px; margin: -5px 0; border-radius: 7px; }}
+QSplitter::handle {{ background: {BACKGROUND}; }}
+"""
+
+
+def zone_line(index: int) -> str:
+    return _ZONE_LINES[index % len(_ZONE_LINES)]
+
+
+def font(size_px: int, bold: bool = False) -> QFont:
+    chosen = QFont()
+    chosen.setFamilies(["Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans"])
+    chosen.setPixelSize(size_px)
+    chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return chosen
+
+
+def figures_font(size_px: int) -> QFont:
+    """Digits of one width, so that a changing count stands still."""
+    chosen = font(size_px, bold=True)
+    chosen.setFeature(QFont.Tag(b"tnum"), 1)
+    return chosen
+
+
+def apply(application: QApplication) -> None:
+    application.setStyle("Fusion")
+    palette = QPalette(QColor(RAISED), QColor(BACKGROUND))
+    role = QPalette.ColorRole
+    for each in (role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText):
+        palette.setColor(each, QColor(TEXT))
+    palette.setColor(role.Base, QColor(PANEL))
+    palette.setColor(role.ToolTipBase, QColor(RAISED))
+    palette.setColor(role.Highlight, QColor("#1f6fd0"))
+    palette.setColor(role.PlaceholderText, QColor("#6b788a"))
+    application.setPalette(palette)
+    application.setFont(font(13))
+    application.setStyleSheet(_STYLE)

@@ -1,0 +1,28 @@
+"""How readings are put into words, the same in every part of the window."""
+
+from crowdgauge.monitoring.view import CameraView
+from crowdgauge.reading import Origin, Reading, Status
+
+ORIGINS = {Origin.LIVE: "LIVE", Origin.REPLAY: "REPLAY", Origin.SIMULATED: "SIMULATED"}
+STATES = {
+    Status.OK: "Counting",
+    Status.CONNECTING: "Connecting",
+    Status.OFFLINE: "Camera offline",
+    Status.STALE: "No fresh count",
+    Status.FROZEN: "Camera frozen",
+    Status.DARK: "Too dark",
+    Status.BLANK: "Blank picture",
+    Status.ERROR: "Fault",
+    Status.ENDED: "Replay ended",
+}
+
+
+def people(reading: Reading) -> str:
+    return "Unknown" if reading.count is None else f"{reading.count:,.0f}"
+
+
+def summary(view: CameraView) -> str:
+    whole = view.readings[0]
+    if view.unknown:
+        return f"Unknown: {STATES[whole.status].lower()}"
+    return f"{people(whole)} {'person' if people(whole) == '1' else 'people'}"

@@ -1,0 +1,1 @@
+"""What is watched: cameras, their zones and limits, and the file that lists them."""

@@ -1,0 +1,40 @@
+"""The whole program on an X server, driven from outside."""
+
+import os
+import shutil
+import subprocess
+
+import psutil
+import pytest
+
+from tests.rigs.program import logged_rows, started, wait_for
+
+pytestmark = pytest.mark.skipif(
+    not (os.environ.get("DISPLAY") and shutil.which("xdotool")), reason="needs an X server and xdotool"
+)
+
+
+def window_of(program, title):
+    search = ["xdotool", "search", "--all", "--onlyvisible", "--pid", str(program.pid), "--name", title]
+    return wait_for(lambda: subprocess.run(search, capture_output=True, text=True).stdout.split())[0]
+
+
+def quit_by_key(program, title):
+    subprocess.run(
+        ["xdotool", "windowfocus", "--sync", window_of(program, title), "key", "ctrl+q"], check=True
+    )
+    assert program.communicate(timeout=20) == ("", None)
+    assert program.returncode == 0
+
+
+def test_watch_logs_quits_on_a_frozen_camera_and_reopens_its_venue(rtsp_camera, tmp_path):
+    venue = tmp_path / "hall.toml"
+    venue.write_text(f"version = 1\n[[camera]]\nname = 'north-gate'\nsource = '{rtsp_camera.url()}'")
+    with started("watch", venue, "--log", tmp_path / "log") as program:
+        wait_for(lambda: any(row["status"] == "ok" for row in logged_rows(tmp_path / "log")))
+        (decoder,) = psutil.Process(program.pid).children()
+        rtsp_camera.freeze()
+        quit_by_key(program, "north-gate")
+    assert not decoder.is_running()
+    with started() as program:
+        quit_by_key(program, "north-gate")

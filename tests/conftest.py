@@ -1,0 +1,88 @@
+import os
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import crowdgauge  # noqa: F401  # It must set up OpenCV and OpenVINO before they load.
+from crowdgauge_engine.counter import Counter
+from crowdgauge_training.labels import require_sets
+from crowdgauge_training.simulation.venue import SimulatedVenue
+from tests.rigs.rtsp import RtspCamera
+from tests.rigs.video import encode_stream, write_video
+
+if not os.environ.get("DISPLAY"):
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def data_home(tmp_path, monkeypatch):
+    """No test touches the real user's folders."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config-home"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data-home"))
+    return tmp_path / "data-home"
+
+
+@pytest.fixture
+def london():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "Europe/London")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data sets are not in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def counter():
+    return Counter.open()
+
+
+@pytest.fixture(scope="session")
+def crowd_frames():
+    """Two seconds of a simulated crowd, 640×360."""
+    venue = SimulatedVenue()
+    return [venue.frame(20 + index / 10)[::2, ::2].copy() for index in range(20)]
+
+
+@pytest.fixture(scope="session")
+def crowd_video(crowd_frames, tmp_path_factory):
+    """Four seconds long."""
+    return write_video(tmp_path_factory.mktemp("video") / "crowd.mp4", crowd_frames * 2)
+
+
+@pytest.fixture(scope="session")
+def crowd_stream(crowd_frames, tmp_path_factory):
+    return encode_stream(tmp_path_factory.mktemp("stream"), crowd_frames)
+
+
+@pytest.fixture
+def rtsp_camera(crowd_stream):
+    with RtspCamera(crowd_stream) as camera:
+        yield camera
+
+
+@pytest.fixture(scope="session")
+def mall(public_data):
+    (found,) = require_sets(public_data / "mall" / "test")
+    return found.images
+
+
+@pytest.fixture(scope="session")
+def mall_stream(mall, tmp_path_factory):
+    from crowdgauge_engine.frames import read_image
+
+    return encode_stream(tmp_path_factory.mktemp("mall"), [read_image(image.path) for image in mall])

@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import numpy as np
+import onnx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crowdgauge_engine.backends import BackendName, open_backend
+from crowdgauge_engine.bundle import load_bundle
+from crowdgauge_engine.card import WorkingSizes
+from crowdgauge_engine.counter import Counter, CountError
+from crowdgauge_engine.errors import UserError
+from crowdgauge_engine.frames import read_image
+from crowdgauge_training.simulation.crowd import CYCLE_S
+from crowdgauge_training.simulation.venue import SimulatedVenue
+
+
+@given(st.integers(320, 8192), st.integers(320, 8192))
+def test_a_working_size_keeps_the_shape_and_lies_in_the_cards_range(width, height):
+    sizes = WorkingSizes()
+    fitted = sizes.fit((width, height))
+    assert all(side % 16 == 0 for side in fitted)
+    assert 0.9 * sizes.min_pixels <= fitted[0] * fitted[1] <= 1.1 * sizes.max_pixels
+    assert fitted[0] / fitted[1] == pytest.approx(width / height, rel=0.06)
+
+
+def test_the_scale_multiplies_the_working_size():
+    assert WorkingSizes().fit((1920, 1080)) == (1280, 720)
+    assert WorkingSizes().fit((1920, 1080), 2) == (2560, 1440)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 2000), (1280, 720), (481, 643)])
+def test_any_shape_is_counted(counter, shape):
+    assert 0 <= counter.density(np.full((*shape, 3), 90, np.uint8)).count < 1
+
+
+@pytest.mark.parametrize("level", [0, 255])
+def test_the_network_counts_nobody_in_black_or_white(counter, level):
+    assert counter.density(np.full((720, 1280, 3), level, np.uint8)).count < 1
+
+
+def test_noise_is_no_crowd(counter):
+    assert counter.density(np.random.default_rng(0).integers(0, 256, (720, 1280, 3), np.uint8)).count < 3
+
+
+def test_empty_scenes_count_as_nearly_empty(counter, public_data):
+    paths = sorted((public_data / "empty" / "test").glob("*.jpg"))
+    assert np.mean([counter.density(read_image(path)).count for path in paths]) < 2
+
+
+def test_the_demos_count_follows_its_true_count(counter):
+    venue = SimulatedVenue()
+    for time_s in np.arange(0, CYCLE_S, 8):
+        assert counter.density(venue.frame(time_s)).count == pytest.approx(
+            len(venue.heads_xy(time_s)), rel=0.15
+        )
+
+
+def test_a_network_that_gives_nan_gives_no_count(crowd_frames):
+    bundle = load_bundle()
+    model = onnx.load_from_string(bundle.network_onnx)
+    bias = next(tensor for tensor in model.graph.initializer if tensor.name == "feature_path.2.bias")
+    bias.raw_data = np.full(bias.dims, np.nan, np.float32).tobytes()
+    backend = open_backend(replace(bundle, network_onnx=model.SerializeToString(), int8_ir=None))
+    with pytest.raises(CountError, match="not a density"):
+        Counter(bundle.card, backend).density(crowd_frames[0])
+
+
+def test_a_back_end_that_is_asked_for_never_falls_back():
+    with pytest.raises(UserError, match="tensorrt"):
+        Counter.open(backend=BackendName.TENSORRT)

@@ -1,0 +1,45 @@
+"""The installed program, run as a user runs it."""
+
+import csv
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+PROGRAM = Path(sys.executable).with_name("crowdgauge")
+
+
+def run(*arguments, **options):
+    command = [PROGRAM, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+    assert "Traceback" not in result.stderr, result.stderr
+    return result
+
+
+@contextmanager
+def started(*arguments):
+    command = [PROGRAM, *map(str, arguments)]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def table(text):
+    return list(csv.DictReader(text.splitlines()))
+
+
+def logged_rows(folder):
+    return [row for path in sorted(folder.glob("counts/*/*.csv")) for row in table(path.read_text("utf-8"))]
+
+
+def wait_for(condition, timeout_s=30):
+    deadline_s = time.monotonic() + timeout_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline_s, "It did not happen in time."
+        time.sleep(0.05)
+    return result
