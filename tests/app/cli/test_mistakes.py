@@ -23,7 +23,7 @@ ADDRESS = f"rtsp://j.doe:{PASSWORD}@127.0.0.1:9/stream"
         (["demo", ADDRESS], "address"),
         (["count", ADDRESS], "address"),
         (["evaluate", ADDRESS], "address"),
-        (["record", "0", f"--duration={ADDRESS}"], "address"),
+        (["record", "0", f"--duration={ADDRESS}"], "--duration"),
         (["record", ADDRESS.replace("rtsp", "rstp")], "address"),
         (["record", ADDRESS.removeprefix("rtsp://")], "address"),
         (["record", ADDRESS.replace(":9/", ":port/")], "address"),

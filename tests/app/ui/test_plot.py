@@ -40,10 +40,12 @@ def test_the_axis_tells_londons_two_half_past_ones_apart(qapp, london):
 def test_the_wheel_zooms_and_a_span_button_follows_again(qtbot, qapp):
     plot, history = CountPlot(), History(1)
     qtbot.addWidget(plot)
-    plot.show()
+    with qtbot.waitExposed(plot):
+        plot.show()
     for second in range(200):
         history.add(NOON_S + second, [second])
     plot.show_history(history, [])
+    plot.repaint()
     where, buttons = (
         QPointF(plot.plot.rect().center()),
         (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier),
