@@ -1,4 +1,4 @@
-"""Speed, memory and reaction times on this machine. Run it with `make benchmark`, and nothing else running."""
+"""Speed, memory and reaction times on this machine. Run `make benchmark` with nothing else running."""
 
 import os
 import statistics
@@ -58,9 +58,7 @@ def whole_app(frames_bgr: list[Frame], folder: Path) -> None:
             time.sleep(1)
             resident.append(sum(each.memory_info().rss for each in processes))
         cpu_s += sum(sum(each.cpu_times()[:2]) for each in processes)
-        print(
-            f"Window and decoder, one 1280×720 camera: {max(resident) / 1e6:.0f} MB, {cpu_s / WATCH_S:.1f} cores"
-        )
+        print(f"Window, one 1280×720 camera: {max(resident) / 1e6:.0f} MB, {cpu_s / WATCH_S:.1f} cores")
 
         for fault, fail, mend in [
             ("frozen", camera.freeze, camera.thaw),

@@ -1,5 +1,9 @@
 """Frames: reading them from image files, their size limit, and resizing."""
 
+import os
+import re
+import tempfile
+import threading
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -13,23 +17,40 @@ from crowdgauge_engine.errors import UserError
 Frame: TypeAlias = NDArray[Any]
 """Height × width × 3, uint8, BGR."""
 
-IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".avif"})
+IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp"})
 TOO_LARGE = f"larger than the limit of {MAX_FRAME_PIXELS // 10**6} megapixels (8192×8192)"
+_LOST_DATA = re.compile(rb"Corrupt JPEG data: (?!\d{1,2} extraneous)")
+"""Many sound cameras pad a few bytes."""
+_ONE_REDIRECTION = threading.Lock()
 
 
 def read_image(path: Path) -> Frame:
     """The upright picture as 8-bit BGR, whatever its depth, channels and EXIF orientation."""
     try:
         # Not imread, which fills the missing part of a truncated JPEG with grey.
-        frame_bgr = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
+        frame_bgr, complaints = _decode(np.fromfile(path, np.uint8))
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}.") from None
     except cv2.error as error:
         cause = TOO_LARGE if "CV_IO_MAX_IMAGE" in str(error) else "the file is empty or damaged"
         raise UserError(f"{path}: {cause}.") from None
-    if frame_bgr is None:
+    if frame_bgr is None or _LOST_DATA.search(complaints):
         raise UserError(f"{path}: not an image, or a truncated or damaged one.")
     return frame_bgr
+
+
+def _decode(content: NDArray[np.uint8]) -> tuple[Frame | None, bytes]:
+    """libjpeg makes up what a damaged file has lost, and admits it nowhere but on stderr."""
+    with _ONE_REDIRECTION, tempfile.TemporaryFile() as complaints:
+        stderr = os.dup(2)
+        os.dup2(complaints.fileno(), 2)
+        try:
+            frame_bgr = cv2.imdecode(content, cv2.IMREAD_COLOR)
+        finally:
+            os.dup2(stderr, 2)
+            os.close(stderr)
+        complaints.seek(0)
+        return frame_bgr, complaints.read()
 
 
 def size_wh(frame_bgr: Frame) -> tuple[int, int]:

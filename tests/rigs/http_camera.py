@@ -29,6 +29,10 @@ def http_camera(jpegs, recording=b""):
                     self.answer(401, {"WWW-Authenticate": 'Basic realm="camera"', "Content-Length": 0})
                 elif self.path == "/video":
                     self.stream()
+                elif self.path == "/still.jpg":
+                    self.answer(
+                        200, {"Content-Type": "image/jpeg", "Content-Length": len(jpegs[0])}, jpegs[0]
+                    )
                 elif self.path == "/clip.mp4":
                     self.answer(
                         200, {"Content-Type": "video/mp4", "Content-Length": len(recording)}, recording

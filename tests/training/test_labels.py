@@ -1,3 +1,5 @@
+import shutil
+
 import cv2
 import numpy as np
 import pytest
@@ -75,3 +77,11 @@ def test_shanghaitech_is_read_and_a_copy_of_a_test_image_is_left_out(tmp_path, p
     assert sorted(len(picture.heads_xy) for picture in corpus.crowds + corpus.validation) == [1, 2, 3, 5, 6]
     assert len(corpus.validation) == 1
     assert "IMG_3.jpg" in said[0]
+
+
+def test_sets_below_a_test_folder_are_test_sets(folder, tmp_path_factory):
+    (folder / "points.csv").write_text("image,x,y\na.jpg,3,3\n")
+    root = tmp_path_factory.mktemp("sets")
+    for split in ("test", "train"):
+        shutil.copytree(folder, root / split / "gate")
+    assert [found.split for found in require_sets(root)] == ["test", "train"]

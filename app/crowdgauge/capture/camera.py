@@ -1,7 +1,6 @@
 """A source kept open for as long as it is watched."""
 
 import threading
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from crowdgauge.capture.diagnosis import Culprit, diagnose, unreachable
 from crowdgauge.capture.recording import RECORDING_FAULTS
 from crowdgauge.capture.source import Kind, Source
 from crowdgauge.capture.wire import CapturedFrame, Ending
+from crowdgauge.clock import steady_s
 from crowdgauge.reading import MAX_AGE_S, Origin, Status, Unknown
 from crowdgauge_engine.frames import TOO_LARGE
 
@@ -42,7 +42,7 @@ class Camera:
         """`every_s` spares the conversion of frames that nobody would look at."""
         self._source, self._every_s, self._on_frame = source, every_s, on_frame
         self.feed = Feed(source.origin, Unknown(Status.CONNECTING, "Waiting for the first picture."))
-        self._arrived_s = 0.0
+        self._arrived_s, self._frames = 0.0, 0
         self._connection: Connection | None = None
         self._closing = threading.Event()
         self._starting = threading.Lock()
@@ -58,7 +58,7 @@ class Camera:
     def _keep_open(self) -> None:
         failures = 0
         while not self._closing.is_set() and not self.feed.finished:
-            started_s = time.monotonic()
+            started_s = steady_s()
             try:
                 culprit = self._connect()
             except OSError as error:
@@ -79,11 +79,14 @@ class Camera:
             return None
         if self.feed.origin is Origin.REPLAY:
             self._finish_recording(exit_code)
-        elif self.feed.fault is None:
+        elif self.feed.fault is None and not (endpoint and self._frames == 1):
             self._explain_interruption(exit_code)
         elif exit_code == Ending.TOO_LARGE:
             self._fail(Status.ERROR, f"The camera's frames are {TOO_LARGE}.")
         elif endpoint:
+            # One picture and no more may be all that the address has. Asking takes time, so say so first.
+            if self.feed.fault is None:
+                self._explain_interruption(exit_code)
             diagnosis = diagnose(endpoint)
             self._fail(Status.OFFLINE, diagnosis.reason)
             return diagnosis.culprit
@@ -98,15 +101,16 @@ class Camera:
         with self._starting:
             if self._closing.is_set():
                 return None
+            self._frames = 0
             self._connection = connection = Connection(self._source, self._every_s, self._receive)
-        started_s = time.monotonic()
+        started_s = steady_s()
         while (exit_code := connection.exit_code(timeout_s=0.2)) is None:
             feed = self.feed
             if feed.fault or feed.newest is None:
-                overdue = time.monotonic() - started_s > _FIRST_FRAME_S
+                overdue = steady_s() - started_s > _FIRST_FRAME_S
             else:
                 # Recordings of a still scene pause for longer than any live stream may.
-                late = time.monotonic() - feed.newest.captured_s > _SILENCE_S
+                late = steady_s() - feed.newest.captured_s > _SILENCE_S
                 overdue = late and self._source.kind is not Kind.FILE
             if overdue:
                 connection.close()
@@ -114,7 +118,8 @@ class Camera:
         return exit_code
 
     def _receive(self, frame: CapturedFrame) -> None:
-        self._arrived_s = time.monotonic()
+        self._arrived_s = steady_s()
+        self._frames += 1
         self.feed = Feed(Origin.REPLAY if frame.from_recording else self._source.origin, None, frame)
         self._on_frame()
 
@@ -124,7 +129,7 @@ class Camera:
             self._fail(
                 Status.OFFLINE, "The decoder crashed on the stream." if crashed else "The stream broke off."
             )
-        elif time.monotonic() - self._arrived_s > MAX_AGE_S:
+        elif steady_s() - self._arrived_s > MAX_AGE_S:
             self._fail(Status.FROZEN, "The camera stopped sending pictures.")
         else:
             self._fail(Status.STALE, "Pictures arrive late: the network or this computer cannot keep up.")

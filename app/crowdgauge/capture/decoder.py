@@ -11,12 +11,14 @@ import threading
 import time
 from collections.abc import Iterator
 from io import BufferedIOBase
+from pathlib import Path
 
 import cv2
 
 from crowdgauge.capture.recording import DecodingStopped, codec, recorded_frames, require_video
 from crowdgauge.capture.stream_clock import StreamClock
 from crowdgauge.capture.wire import CapturedFrame, Ending, write_frame
+from crowdgauge.clock import steady_s
 
 _OPEN_TIMEOUT_MS = 5_000
 _READ_TIMEOUT_MS = 20_000
@@ -30,26 +32,26 @@ def _simulated_frames() -> Iterator[CapturedFrame]:
     from crowdgauge_training.simulation.venue import SimulatedVenue
 
     venue = SimulatedVenue()
-    start_s = time.monotonic()
+    start_s = steady_s()
     while True:
-        now_s = time.monotonic()
+        now_s = steady_s()
         yield CapturedFrame(venue.frame(now_s - start_s), now_s)
-        time.sleep(max(0, now_s + 1 / _SIMULATED_FPS - time.monotonic()))
+        time.sleep(max(0, now_s + 1 / _SIMULATED_FPS - steady_s()))
 
 
-def _replayed_frames(capture: cv2.VideoCapture) -> Iterator[CapturedFrame]:
+def _replayed_frames(capture: cv2.VideoCapture, file: Path | None) -> Iterator[CapturedFrame]:
     start_s = None
-    for seconds, frame_bgr in recorded_frames(capture):
-        start_s = start_s or time.monotonic() - seconds
-        time.sleep(max(0, start_s + seconds - time.monotonic()))
-        yield CapturedFrame(frame_bgr, time.monotonic(), from_recording=True)
+    for seconds, frame_bgr in recorded_frames(capture, file):
+        start_s = start_s or steady_s() - seconds
+        time.sleep(max(0, start_s + seconds - steady_s()))
+        yield CapturedFrame(frame_bgr, steady_s(), from_recording=True)
 
 
 def _live_frames(capture: cv2.VideoCapture, stamped: bool, every_s: float) -> Iterator[CapturedFrame]:
     require_video(capture)
     clock, ending, wanted_s = StreamClock(), Ending.NO_VIDEO, 0.0
     while capture.grab():
-        now_s = time.monotonic()
+        now_s = steady_s()
         captured_s = clock.captured_s(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, now_s) if stamped else now_s
         if now_s >= wanted_s:
             decoded, frame_bgr = capture.retrieve()
@@ -74,7 +76,7 @@ def _frames(kind: str, address: str, every_s: float) -> Iterator[CapturedFrame]:
     }
     capture = cv2.VideoCapture(address, cv2.CAP_FFMPEG, [each for pair in settings.items() for each in pair])
     if kind == "file" or (kind == "http" and capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1):
-        return _replayed_frames(capture)
+        return _replayed_frames(capture, Path(address) if kind == "file" else None)
     # MJPEG over HTTP has no timestamps; FFmpeg makes some up, at 25 frames a second.
     return _live_frames(capture, kind == "rtsp" or codec(capture) != b"MJPG", every_s)
 

@@ -1,8 +1,10 @@
 """Why a network camera gives no video. OpenCV only says that it failed, so we ask the server."""
 
 import base64
+import hashlib
 import http.client
 import re
+import secrets
 import socket
 import ssl
 import urllib.request
@@ -83,6 +85,8 @@ def _content_fault(endpoint: Endpoint, reply: _Reply) -> Diagnosis:
     if endpoint.scheme.startswith("http"):
         if reply.headers.get_content_type() == "text/html":
             return Diagnosis(Culprit.PATH, "This path is a web page, not a video stream.")
+        if reply.headers.get_content_maintype() == "image":
+            return Diagnosis(Culprit.PATH, "This path is a still picture, not a video stream.")
         return Diagnosis(Culprit.CODEC, f"The stream's codec cannot be decoded: {advice}.")
     video = next((part for part in reply.description.split("\nm=")[1:] if part.startswith("video")), None)
     if video is None:
@@ -90,7 +94,7 @@ def _content_fault(endpoint: Endpoint, reply: _Reply) -> Diagnosis:
     codecs = {name.upper() for name in re.findall(r"a=rtpmap:\d+ ([\w-]{1,20})/", video)}
     if codecs and not codecs & _DECODED_CODECS:
         return Diagnosis(Culprit.CODEC, f"The stream's codec, {min(codecs)}, cannot be decoded: {advice}.")
-    return Diagnosis(Culprit.CODEC, "The camera answers, but sent no picture that its codec could decode.")
+    return Diagnosis(Culprit.CODEC, "The camera answers, but its codec gave no video that could be decoded.")
 
 
 def _describe(endpoint: Endpoint) -> _Reply:
@@ -143,11 +147,26 @@ def _authorisation(endpoint: Endpoint, request: urllib.request.Request, headers:
     challenges = [challenge.partition(" ") for challenge in headers.get_all("WWW-Authenticate", [])]
     for method, _, details in challenges:
         if method.lower() == "digest" and "SHA-" not in details:
-            passwords = urllib.request.HTTPPasswordMgrWithDefaultRealm()
-            passwords.add_password(None, request.full_url, user, password)
             fields = urllib.request.parse_keqv_list(urllib.request.parse_http_list(details))
-            digest = urllib.request.HTTPDigestAuthHandler(passwords).get_authorization(request, fields)
-            return f"Digest {digest}"
+            return _digest(user, password, request, fields)
     if any(method.lower() == "basic" for method, _, _ in challenges):
         return "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
     return None
+
+
+def _digest(user: str, password: str, request: urllib.request.Request, challenge: dict[str, str]) -> str:
+    """RFC 2617. urllib's own cannot take a password that is not ASCII."""
+
+    def md5(*parts: str) -> str:
+        return hashlib.md5(":".join(parts).encode(), usedforsecurity=False).hexdigest()
+
+    realm, nonce = challenge.get("realm", ""), challenge.get("nonce", "")
+    fields = {"username": user, "realm": realm, "nonce": nonce, "uri": request.selector}
+    if "opaque" in challenge:
+        fields["opaque"] = challenge["opaque"]
+    nonces, unquoted = [nonce], ""
+    if "qop" in challenge:
+        fields["cnonce"] = secrets.token_hex(8)
+        nonces, unquoted = [nonce, "00000001", fields["cnonce"], "auth"], ", qop=auth, nc=00000001"
+    fields["response"] = md5(md5(user, realm, password), *nonces, md5(request.get_method(), request.selector))
+    return "Digest " + ", ".join(f'{key}="{value}"' for key, value in fields.items()) + unquoted

@@ -1,9 +1,11 @@
 """Reading a recording from its first frame to its last."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import cv2
 
+from crowdgauge.capture.containers import is_cut_short
 from crowdgauge.capture.wire import Ending
 from crowdgauge_engine import MAX_FRAME_PIXELS
 from crowdgauge_engine.frames import TOO_LARGE, Frame
@@ -11,12 +13,10 @@ from crowdgauge_engine.frames import TOO_LARGE, Frame
 _CONTAINERS = ".mp4 .m4v .mov .mkv .webm .avi .ts .mts .m2ts .mpg .mpeg .wmv .asf .flv .3gp .ogv .dav .gif"
 _BARE_STREAMS = ".mjpg .mjpeg .h264 .264 .h265 .265 .hevc"
 VIDEO_SUFFIXES = frozenset(_CONTAINERS.split() + _BARE_STREAMS.split())
-_SLACK_S = 1.0
-"""Containers round their length, and their sound may outlast their pictures."""
 
 RECORDING_FAULTS = {
     Ending.NO_VIDEO: "not a video, or damaged, or in a codec that cannot be decoded",
-    Ending.RECORDING_CUT_SHORT: "the video is truncated or damaged before its end",
+    Ending.RECORDING_CUT_SHORT: "the video is truncated",
     Ending.TOO_LARGE: f"its frames are {TOO_LARGE}",
 }
 
@@ -38,12 +38,11 @@ def codec(capture: cv2.VideoCapture) -> bytes:
     return (int(capture.get(cv2.CAP_PROP_FOURCC)) & 0xFFFFFFFF).to_bytes(4, "little")
 
 
-def recorded_frames(capture: cv2.VideoCapture) -> Iterator[tuple[float, Frame]]:
+def recorded_frames(capture: cv2.VideoCapture, file: Path | None) -> Iterator[tuple[float, Frame]]:
     """Each frame with its time in seconds. Raises `DecodingStopped` unless the recording is whole."""
     require_video(capture)
     rate = capture.get(cv2.CAP_PROP_FPS)
     step_s = 1 / rate if rate > 0 else 1 / 25
-    promised = capture.get(cv2.CAP_PROP_FRAME_COUNT)
     seconds, frames = -step_s, 0
     while True:
         decoded, frame_bgr = capture.read()
@@ -56,5 +55,5 @@ def recorded_frames(capture: cv2.VideoCapture) -> Iterator[tuple[float, Frame]]:
         yield seconds, frame_bgr
     if not frames:
         raise DecodingStopped(Ending.NO_VIDEO)
-    if max(frames * step_s, seconds + step_s) < promised * step_s - _SLACK_S:
+    if file and is_cut_short(file):
         raise DecodingStopped(Ending.RECORDING_CUT_SHORT)

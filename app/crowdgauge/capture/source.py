@@ -1,5 +1,6 @@
 """Where frames come from. An address is split once, here, into what may be shown and what is secret."""
 
+import os
 import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -13,8 +14,13 @@ from crowdgauge_engine.errors import UserError
 
 _DEFAULT_PORTS = {"rtsp": 554, "rtsps": 322, "http": 80, "https": 443}
 _URL_SAFE = r"[\w.~!$&'()*+,;=:-]"
-_SECRET_IN_PATH = re.compile(r"(?i)/(.*?[?&_;/])?(user(name)?|usr|pass\w*|pwd|token)=")
-_CHANNEL = re.compile(r"(?i)(?<![a-z])(?:channel|chn|ch|subtype|camera|stream|profile)=\d{1,3}(?![a-z\d])")
+_SECRET_IN_PATH = re.compile(r"(?i)/(.*?[?&_;/])?(login)?(use\w*|usr|pas\w*|pwd|token)=")
+_CHANNEL = re.compile(
+    r"(?i)(?<![a-z])(?:(?:channel|chn?|subtype|cam(?:era)?|stream|profile|monitor|input|id[cs]?)=\d{1,3}"
+    r"(?![a-z\d])|src=[\w-]{1,30}(?=&|$))"
+)
+_IP_AND_PATH = r"(\d+(\.\d+){3}|\[[\w:.%]+\])(:\d+)?(/|$)"
+_NAME_AND_PATH = r"([\w-]+(\.[\w-]+)+(:\d+)?|[\w-]+:\d+)/"
 
 
 class Kind(StrEnum):
@@ -71,8 +77,9 @@ def parse_source(text: str, folder: Path = Path()) -> Source:
     scheme, separator, rest = text.partition("://")
     if separator and scheme.lower() in _DEFAULT_PORTS:
         return _network_source(scheme.lower(), rest)
-    path = folder / Path(text).expanduser()
-    if path.is_file():
+    # Unlike pathlib's, these two never raise, whatever was typed.
+    path = folder / os.path.expanduser(text)  # noqa: PTH111
+    if os.path.isfile(path):  # noqa: PTH113
         return Source(Kind.FILE, path.name, SecretStr(str(path.resolve())))
     if not text or may_hold_password(text):
         raise UserError("A camera's address starts with rtsp://, rtsps://, http:// or https://.")
@@ -114,14 +121,20 @@ def _network_source(scheme: str, rest: str) -> Source:
 
 
 def _split_credentials(rest: str) -> tuple[str, str]:
-    """A password may hold any character, so it runs to the last @, not to the first / or #."""
+    """A password may hold any character, and a path may hold an @, so the host is sought by its looks."""
+    if literal := re.match(rf"(?:([^/:]*(?::.*?)?)@)??(?={_IP_AND_PATH})", rest):
+        login = literal[1] or ""
+        if not re.match(_NAME_AND_PATH, login) or "=" not in login:
+            return login, rest[literal.end() :]
     in_path = _SECRET_IN_PATH.search(rest)
-    if in_path and re.match(r"(.*@)?[\w.-]+(:\d+)?/", rest[: in_path.end()]):
-        at = rest.rfind("@", 0, in_path.end())
-    else:
-        at = rest.rfind("@")
+    in_path = in_path if in_path and re.match(r"(.*@)?[\w.-]+(:\d+)?/", rest[: in_path.end()]) else None
+    at = rest.rfind("@", 0, in_path.end() if in_path else None)
     if at < 0 or "/" in rest[:at].partition(":")[0]:
         return "", rest
+    if re.match(rf"(.*@)?{_NAME_AND_PATH}", rest[:at]):
+        raise UserError(
+            "The address can be read in two ways: write / in a password as %2F, @ in a path as %40."
+        )
     return rest[:at], rest[at + 1 :]
 
 

@@ -26,7 +26,7 @@ class Ending(IntEnum):
 class CapturedFrame:
     frame_bgr: Frame
     captured_s: float
-    """On `time.monotonic`, which all processes of a machine share."""
+    """On `steady_s`."""
     from_recording: bool = False
 
 

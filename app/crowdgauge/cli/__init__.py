@@ -61,4 +61,4 @@ def main() -> None:
     except UserError as error:
         sys.exit(_without_passwords(str(error)))
     except OSError as error:
-        sys.exit(_without_passwords(f"{error.filename or 'Cannot go on'}: {error.strerror}."))
+        sys.exit(_without_passwords(f"{error.filename}: {error.strerror}." if error.filename else str(error)))

@@ -21,7 +21,7 @@ from crowdgauge_engine.counter import Counter, CountError
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import IMAGE_SUFFIXES, Frame, read_image
 
-_UNREADABLE_PHOTO_SUFFIXES = {".heic", ".heif", ".jxl", ".dng"}
+_UNREADABLE_PHOTO_SUFFIXES = {".avif", ".heic", ".heif", ".jxl", ".dng"}
 """A folder of a phone's photos must not seem to have been counted whole."""
 
 
@@ -68,8 +68,14 @@ def _files(text: str) -> list[Path]:
             raise UserError("count reads files and folders: for a camera's address, use watch or record.")
         raise UserError(f"{path}: no such file or folder.")
     suffixes = IMAGE_SUFFIXES | VIDEO_SUFFIXES | _UNREADABLE_PHOTO_SUFFIXES
-    # A Mac leaves a hidden twin beside every file that it copies.
-    found = [each for each in path.rglob("[!.]*") if each.suffix.lower() in suffixes and not each.is_dir()]
+    found = [
+        each
+        for each in path.rglob("*")
+        if each.suffix.lower() in suffixes
+        and not each.is_dir()
+        # Wastebaskets, thumbnails, and the twin that a Mac leaves beside every file that it copies.
+        and not any(part.startswith(".") for part in each.relative_to(path).parts)
+    ]
     if not found:
         raise UserError(f"{path} holds no images or videos.")
     return sorted(found)
@@ -82,6 +88,6 @@ def _frames(path: Path) -> Iterator[tuple[float, Frame]]:
         yield 0.0, read_image(path)
         return
     try:
-        yield from recorded_frames(cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG))
+        yield from recorded_frames(cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG), path)
     except DecodingStopped as stop:
         raise UserError(f"{path}: {RECORDING_FAULTS[stop.ending]}.") from None

@@ -2,13 +2,13 @@
 
 import logging
 import threading
-import time
 from collections import deque
 from dataclasses import dataclass, field
 
 from crowdgauge.capture.camera import Camera
 from crowdgauge.capture.wire import CapturedFrame
-from crowdgauge.monitoring.picture_health import RepeatWatch, unusable
+from crowdgauge.clock import steady_s
+from crowdgauge.monitoring.picture_health import RepeatWatch, Thumbnail
 from crowdgauge.monitoring.view import CameraView, Counted, Measurement, view_of
 from crowdgauge.reading import MAX_AGE_S, Origin, Status, Unknown
 from crowdgauge.venue.model import CameraSettings
@@ -62,13 +62,13 @@ class Monitor:
     def views(self) -> list[CameraView]:
         model = self.counter.card.name
         return [
-            view_of(each.settings, each.camera.feed, each.measurement, model, time.monotonic())
+            view_of(each.settings, each.camera.feed, each.measurement, model, steady_s())
             for each in self._watched
         ]
 
     def speed(self) -> Speed | None:
         """Over the last few seconds, for all cameras together; None if nothing is being counted."""
-        now_s = time.monotonic()
+        now_s = steady_s()
         recent = [(start_s, took_s) for start_s, took_s in self._timings if now_s - start_s < 2 * MAX_AGE_S]
         if len(recent) < 2 or now_s - recent[-1][0] > MAX_AGE_S:
             return None
@@ -96,29 +96,30 @@ class Monitor:
                 continue
             # Whoever has waited longest, so that under load every camera slows evenly.
             watched = min(waiting, key=lambda each: each.taken_s)
-            early_s = watched.taken_s + 1 / _MAX_COUNTS_PER_S - time.monotonic()
+            early_s = watched.taken_s + 1 / _MAX_COUNTS_PER_S - steady_s()
             if early_s > 0:
                 self._new_frame.wait(early_s)
                 continue
             frame = watched.camera.feed.newest
             assert frame is not None
-            watched.taken, watched.taken_s = frame, time.monotonic()
+            watched.taken, watched.taken_s = frame, steady_s()
             watched.measurement = Measurement(frame.captured_s, self._measure(watched, frame))
             if isinstance(watched.measurement.result, Counted):
-                timings.append((watched.taken_s, time.monotonic() - watched.taken_s))
+                timings.append((watched.taken_s, steady_s() - watched.taken_s))
                 self._timings = tuple(timings)
 
     def _measure(self, watched: _Watched, frame: CapturedFrame) -> Counted | Unknown:
         try:
-            if fault := unusable(frame.frame_bgr):
+            thumbnail = Thumbnail(frame.frame_bgr)
+            if fault := thumbnail.unusable():
                 return fault
             density = self.counter.density(frame.frame_bgr, watched.settings.scale)
-            counted = Counted.of(density, watched.settings.zones)
+            counted = Counted.of(density, watched.settings.zones, thumbnail)
         except CountError as error:
             return Unknown(Status.ERROR, str(error))
         except Exception as error:  # Whatever one frame does, the other cameras must still be counted.
             _log.debug("Counting failed", exc_info=True)
             return Unknown(Status.ERROR, f"Counting failed ({type(error).__name__}).")
         if watched.camera.feed.origin is Origin.LIVE:
-            return watched.repeats.frozen(frame.frame_bgr, counted.total, frame.captured_s) or counted
+            return watched.repeats.frozen(thumbnail, counted.total, frame.captured_s) or counted
         return counted

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from crowdgauge.capture.camera import Feed
+from crowdgauge.monitoring.picture_health import Thumbnail
 from crowdgauge.reading import MAX_AGE_S, WHOLE_FRAME, Reading, Status, Unknown
-from crowdgauge.venue.geometry import cell_shares
+from crowdgauge.venue.geometry import Polygon, cell_shares
 from crowdgauge.venue.levels import level_of
 from crowdgauge.venue.model import CameraSettings, Zone
 from crowdgauge_engine.counter import DensityMap
@@ -14,13 +15,17 @@ from crowdgauge_engine.counter import DensityMap
 class Counted:
     density: DensityMap
     total: float
-    zone_counts: tuple[float, ...]
+    zone_counts: tuple[float | None, ...]
+    """None for a zone that is dark."""
 
     @classmethod
-    def of(cls, density: DensityMap, zones: tuple[Zone, ...]) -> "Counted":
-        cells = density.cells
-        counts = (float((cells * cell_shares(zone.polygon, *cells.shape)).sum()) for zone in zones)
-        return cls(density, density.count, tuple(counts))
+    def of(cls, density: DensityMap, zones: tuple[Zone, ...], thumbnail: Thumbnail) -> "Counted":
+        def count_in(polygon: Polygon) -> float | None:
+            if thumbnail.is_dark_in(polygon):
+                return None
+            return float((density.cells * cell_shares(polygon, *density.cells.shape)).sum())
+
+        return cls(density, density.count, tuple(count_in(zone.polygon) for zone in zones))
 
 
 @dataclass(frozen=True)
@@ -59,13 +64,13 @@ def view_of(
             result = Unknown(
                 Status.STALE, "Counting has fallen behind." if fresh else "No fresh picture has come."
             )
-    status = Status.OK if isinstance(result, Counted) else result.status
+    why_not = Status.DARK if isinstance(result, Counted) else result.status
 
     def reading(zone: Zone | None, count: float | None) -> Reading:
         return Reading(
             camera=settings.name,
             zone=zone.name if zone else WHOLE_FRAME,
-            status=status,
+            status=why_not if count is None else Status.OK,
             model=model,
             origin=feed.origin,
             count=count,

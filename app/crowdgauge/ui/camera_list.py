@@ -10,7 +10,7 @@ from crowdgauge.reading import Level, Origin
 from crowdgauge.ui import theme, wording
 from crowdgauge.ui.text import ElidedLabel
 
-_WORST_FIRST = (Level.CRITICAL, Level.WARNING, Level.BUSY)
+_WORST_FIRST = (Level.CRITICAL, Level.WARNING, Level.UNKNOWN, Level.BUSY)
 
 
 class _Entry(QWidget):
@@ -24,13 +24,14 @@ class _Entry(QWidget):
         layout.addWidget(self.state)
 
     def show_view(self, view: CameraView) -> None:
-        levels = {reading.level for reading in view.readings}
+        levels = {Level.UNKNOWN if each.count is None else each.level for each in view.readings}
         worst = next((level for level in _WORST_FIRST if level in levels), None)
-        notes = [worst, view.feed.origin if view.feed.origin is not Origin.LIVE else None]
-        text = " · ".join([wording.summary(view), *filter(None, notes)])
-        self.state.show_text(
-            text, theme.UNKNOWN if view.unknown else theme.LEVELS[worst] if worst else theme.MUTED
-        )
+        parts = [wording.summary(view)]
+        if worst and not view.unknown:
+            parts.append(f"zone {worst}")
+        if view.feed.origin is not Origin.LIVE:
+            parts.append(view.feed.origin)
+        self.state.show_text(" · ".join(parts), theme.LEVELS[worst] if worst else theme.MUTED)
 
 
 class CameraList(QListWidget):

@@ -40,7 +40,10 @@ class ZoneCard(QFrame):
             details.append(f"{reading.density:.1f} per m²")
         if reading.count is not None and self._zone.capacity:
             details.append(f"{reading.count / self._zone.capacity:.0%} full")
-        self.detail.show_text("  ·  ".join(details or ["No limits set"] * known), theme.MUTED)
+        self.detail.show_text(
+            "  ·  ".join(details or ["No limits set" if known else wording.STATES[reading.status]]),
+            theme.MUTED,
+        )
         if reading.level and known:
             self.level.show_text(f"● {reading.level.capitalize()}", theme.LEVELS[reading.level])
         else:

@@ -5,7 +5,7 @@ from PyQt6.QtCore import QPointF, QRect, QRectF, QSize, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from crowdgauge.monitoring.view import CameraView
-from crowdgauge.reading import Origin, Unknown
+from crowdgauge.reading import Level, Origin, Unknown
 from crowdgauge.ui import theme, wording
 from crowdgauge.ui.overlay import overlay_bgra
 from crowdgauge_engine.counter import DensityMap
@@ -69,7 +69,8 @@ def _image(pixels: Frame, layout: QImage.Format) -> QImage:
 def _paint_zones(painter: QPainter, picture: QRectF, view: CameraView) -> None:
     chips = []
     for zone, reading in zip(view.settings.zones, view.readings[1:], strict=True):
-        colour = theme.LEVELS[reading.level] if reading.level else theme.TEXT
+        level = Level.UNKNOWN if reading.count is None else reading.level
+        colour = theme.LEVELS[level] if level else theme.TEXT
         corners = [
             picture.topLeft() + QPointF(x * picture.width(), y * picture.height()) for x, y in zone.polygon
         ]

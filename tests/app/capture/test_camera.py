@@ -48,7 +48,7 @@ def test_rtsp_gives_the_picture_that_is_being_sent(codec, digest, crowd_frames, 
 
 @pytest.mark.parametrize(
     ("mistake", "named"),
-    [({"password": "hunter3"}, "password"), ({"path": "other"}, "path"), ({"path": "sound"}, "codec")],
+    [({"password": "hunter-Grüße"}, "password"), ({"path": "other"}, "path"), ({"path": "sound"}, "codec")],
 )
 def test_a_failure_names_its_cause(rtsp_camera, mistake, named):
     fault = first_outcome(rtsp_camera.url(**mistake)).fault
@@ -98,6 +98,8 @@ def test_mjpeg_that_changes_its_pixel_format_goes_on(crowd_frames):
 
 def test_http_failures_name_their_cause(crowd_frames):
     with http_camera([jpeg(crowd_frames[0])]) as address:
+        with opened(f"{address}/still.jpg") as camera:
+            wait_for(lambda: "still picture" in str(camera.feed.fault))
         assert "web page" in first_outcome(f"{address}/").fault.reason
         assert "password" in first_outcome(f"{address}/video".replace(PASSWORD, "other")).fault.reason
         assert "does not speak RTSP" in first_outcome(address.replace("http", "rtsp")).fault.reason

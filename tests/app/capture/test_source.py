@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from crowdgauge.capture.source import parse_source, with_login
 from crowdgauge.capture.stream_clock import StreamClock
 from crowdgauge.venue.loading import camera_for
+from crowdgauge_engine.errors import UserError
 
 awkward = st.text("@:/#?&=[] \\'\"+é;aZ0", max_size=8)
 
@@ -43,8 +44,9 @@ def test_a_password_in_the_path_is_not_shown(target):
     assert "hun" not in repr(camera_for(source))
 
 
-def test_the_channels_of_one_recorder_get_names_of_their_own():
-    names = {camera_for(parse_source(f"rtsp://nvr.example/live?channel={n}&subtype=0")).name for n in (1, 2)}
+@pytest.mark.parametrize("query", ["channel={}&subtype=0", "id={}", "mode=jpeg&monitor={}", "src=gate{}"])
+def test_the_channels_of_one_recorder_get_names_of_their_own(query):
+    names = {camera_for(parse_source(f"rtsp://nvr.example/live?{query.format(n)}")).name for n in (1, 2)}
     assert len(names) == 2
 
 
@@ -54,3 +56,30 @@ def test_a_backlog_is_dated_by_its_timestamps():
         assert clock.captured_s(second, 500 + second) == pytest.approx(500 + second, abs=0.02)
     assert clock.captured_s(10, 516) == pytest.approx(510, abs=0.02)
     assert clock.captured_s(0.1, 517) == 517
+
+
+@pytest.mark.parametrize(
+    ("address", "host", "password"),
+    [
+        ("http://192.0.2.5:81/v.cgi?loginuse=j&loginpas=P@hunter", "192.0.2.5", ""),
+        ("http://cam.example:81/v.cgi?loginuse=j&loginpas=P@hunter", "cam.example", ""),
+        ("rtsp://[2001:db8::1]:554/s?user=j&pwd=P@hunter", "2001:db8::1", ""),
+        ("rtsp://j:hunter@192.0.2.5:554/live@main", "192.0.2.5", "hunter"),
+        ("rtsp://j:12/hun@t.er/@192.0.2.5", "192.0.2.5", "12/hun@t.er/"),
+        ("rtsp://j@mail.example:hunter@192.0.2.5/a", "192.0.2.5", "hunter"),
+        ("rtsp://cam.example/live@main", "cam.example", ""),
+    ],
+)
+def test_an_at_sign_does_not_move_the_host(address, host, password):
+    source = parse_source(address)
+    assert (source.endpoint.host, source.endpoint.password.get_secret_value()) == (host, password)
+    assert "hun" not in source.label
+
+
+@pytest.mark.parametrize(
+    "text", ["rtsp://j:hunter@cam.example:554/live@main", "~nobody-here/a.mp4", "a" * 300]
+)
+def test_what_cannot_be_read_is_refused(text):
+    with pytest.raises(UserError) as caught:
+        parse_source(text)
+    assert "hunter" not in str(caught.value)

@@ -42,6 +42,8 @@ def test_odd_images_count_like_their_clean_twins(crowd_frames, tmp_path):
     sideways = Image.fromarray(np.rot90(frame_bgr)[..., ::-1])
     sideways.save(tmp_path / "turned.jpg", exif=exif, quality=100, subsampling=0)
     (tmp_path / "._clean.png").write_bytes(b"a Mac's twin")
+    (tmp_path / ".Trash").mkdir()
+    (tmp_path / ".Trash" / "old.png").touch()
 
     result = run("count", tmp_path)
     assert (result.returncode, result.stderr) == (0, "")
@@ -60,6 +62,8 @@ def test_bad_files_are_named_and_the_rest_are_counted(crowd_frames, crowd_video,
     png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
     bad = {
         "cut.jpg": whole[:9000],
+        "ended-early.jpg": whole[:9000] + whole[-2:],
+        "hole.jpg": whole[:9000] + bytes(8192) + whole[9000 + 8192 :],
         "empty.png": b"",
         "text.jpg": b"hello",
         "huge.png": png,

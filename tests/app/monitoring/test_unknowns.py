@@ -1,5 +1,6 @@
 from contextlib import closing
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from crowdgauge.capture.camera import Feed
 from crowdgauge.capture.source import parse_source
 from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.picture_health import RepeatWatch, unusable
+from crowdgauge.monitoring.picture_health import RepeatWatch, Thumbnail
 from crowdgauge.monitoring.view import Counted, Measurement, view_of
 from crowdgauge.reading import Level, Origin, Reading, Status, Unknown
 from crowdgauge.venue.demo import demo_camera
@@ -18,9 +19,11 @@ from crowdgauge_engine.counter import DensityMap
 from crowdgauge_engine.frames import read_image
 from tests.rigs.http_camera import http_camera, jpeg
 from tests.rigs.program import wait_for
+from tests.rigs.video import FPS, write_video
 
 CAMERA = demo_camera()
-COUNTED = Counted.of(DensityMap(np.ones((9, 16), np.float32)), CAMERA.zones)
+DENSITY = DensityMap(np.ones((9, 16), np.float32))
+COUNTED = Counted(DENSITY, 144, (5, 50))
 unknowns = st.sampled_from([Unknown(status, "why") for status in Status if status is not Status.OK])
 
 
@@ -49,26 +52,58 @@ def test_a_dead_picture_is_unknown_though_it_has_noise_and_a_clock(level, status
     cv2.putText(
         frame_bgr, "2027-03-01 19:30:05 GATE", (20, 50), cv2.FONT_HERSHEY_SIMPLEX, 1, (255, 255, 255), 2
     )
-    assert unusable(frame_bgr).status is status
+    assert Thumbnail(frame_bgr).unusable().status is status
 
 
 def test_a_stream_without_its_key_frame_is_unknown(crowd_frames):
     frame_bgr = np.full_like(crowd_frames[0], 128)
     frame_bgr[100:220, 100:500] = crowd_frames[0][100:220, 100:500]
-    assert unusable(frame_bgr).status is Status.BLANK
+    assert Thumbnail(frame_bgr).unusable().status is Status.BLANK
 
 
 def test_no_real_crowd_is_taken_for_a_dead_picture(public_data):
     paths = sorted(public_data.glob("shanghaitech/*/train_data/images/*.jpg"))
     assert paths
-    assert [path for path in paths if unusable(read_image(path))] == []
+    assert [path for path in paths if Thumbnail(read_image(path)).unusable()] == []
 
 
-def test_a_crowd_that_stands_perfectly_still_is_a_frozen_picture(crowd_frames):
-    watch = RepeatWatch()
-    assert watch.frozen(crowd_frames[0], 80, now_s=100) is None
-    assert watch.frozen(crowd_frames[0], 80, now_s=111).status is Status.FROZEN
-    assert watch.frozen(crowd_frames[1], 80, now_s=112) is None
+def test_a_noisy_night_a_half_decoded_picture_and_test_cards_are_unknown(crowd_frames):
+    night = np.random.default_rng(0).normal(20, 8, (720, 1280, 3)).clip(0, 255).astype(np.uint8)
+    half = crowd_frames[0].copy()
+    half[240:] = 130
+    bars = np.random.default_rng(0).integers(0, 256, (1, 8, 3), np.uint8).repeat(160, 1).repeat(720, 0)
+    card = np.full_like(night, (255, 0, 0))
+    for text, where, size in [
+        ("NO SIGNAL", (400, 380), 3),
+        ("2027-03-01 19:30", (20, 60), 1),
+        ("GATE", (1100, 690), 1),
+    ]:
+        cv2.putText(card, text, where, cv2.FONT_HERSHEY_SIMPLEX, size, (255, 255, 255), 3)
+    statuses = [Thumbnail(frame_bgr).unusable().status for frame_bgr in (night, half, bars, card)]
+    assert statuses == [Status.DARK, Status.BLANK, Status.BLANK, Status.BLANK]
+
+
+def test_a_dark_zone_in_a_lit_picture_is_unknown(crowd_frames):
+    frame_bgr = crowd_frames[0].copy()
+    frame_bgr[215:] //= 16
+    counted = Counted.of(DENSITY, CAMERA.zones, Thumbnail(frame_bgr))
+    _, barrier, arena = view_of(CAMERA, Feed(Origin.LIVE, None), Measurement(0, counted), "m", 0).readings
+    assert (barrier.status, barrier.count, barrier.level) == (Status.DARK, None, Level.UNKNOWN)
+    assert arena.status is Status.OK
+
+
+def test_one_picture_encoded_again_and_again_is_frozen_and_a_moving_one_is_not(crowd_frames, tmp_path):
+    watch, path = (
+        RepeatWatch(),
+        write_video(tmp_path / "still.mp4", crowd_frames[:1] * 15 * FPS + crowd_frames[1:]),
+    )
+    with av.open(str(path)) as video:
+        frozen = [
+            bool(watch.frozen(Thumbnail(frame.to_ndarray(format="bgr24")), 80, frame.time))
+            for frame in video.decode()
+        ]
+    assert not any(frozen[: 10 * FPS] + frozen[15 * FPS :])
+    assert all(frozen[13 * FPS : 15 * FPS])
 
 
 def test_a_camera_that_goes_dark_is_unknown_while_its_neighbour_counts_on(counter, crowd_frames, rtsp_camera):

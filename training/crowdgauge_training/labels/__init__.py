@@ -21,16 +21,16 @@ class LabelledSet:
     own_labels: bool = False
 
 
-def find_sets(folder: Path, depth: int = 3) -> list[LabelledSet]:
-    """Every labelled set in a folder: itself, or those a few levels below it."""
+_SPLITS: dict[str, Split] = {"test": "test", "test_data": "test", "train": "train", "train_data": "train"}
+
+
+def find_sets(folder: Path, depth: int = 3, split: Split | None = None) -> list[LabelledSet]:
+    """Every labelled set in a folder: itself, or those a few levels below it, which inherit its split."""
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder.")
+    named = _SPLITS.get(folder.name.lower()) or _SPLITS.get(folder.resolve().name.lower())
+    split = "test" if split == "test" else named or split
     folder = folder.resolve()
-    split: Split | None = None
-    if folder.name.lower() in ("test", "test_data"):
-        split = "test"
-    elif folder.name.lower() in ("train", "train_data"):
-        split = "train"
     name = f"{folder.parent.name}/{folder.name}" if split else folder.name
     if (folder / points_csv.FILE_NAME).is_file():
         images = points_csv.read_points_csv(folder / points_csv.FILE_NAME)
@@ -40,7 +40,7 @@ def find_sets(folder: Path, depth: int = 3) -> list[LabelledSet]:
         return [LabelledSet(name, shanghaitech.TERMS, images, split)] if images else []
     # Zips made on a Mac carry a __MACOSX twin of every folder.
     below = sorted(path for path in folder.glob("[!._]*") if path.is_dir()) if depth else []
-    return [found for child in below for found in find_sets(child, depth - 1)]
+    return [found for child in below for found in find_sets(child, depth - 1, split)]
 
 
 def require_sets(folder: Path) -> list[LabelledSet]:

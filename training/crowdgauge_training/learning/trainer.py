@@ -74,6 +74,8 @@ class Trainer:
             if state["scaler"]:
                 self._scaler.load_state_dict(state["scaler"])
             self.step, self._best_error, self._norm_frozen = state["progress"]
+            if self.step > recipe.steps or (self.step == recipe.steps and not self._norm_frozen):
+                raise UserError(f"The run is already at step {self.step}: give more --steps than that.")
 
     def steps(self) -> Iterator[StepResult]:
         """Train from where the run stands to its end."""
