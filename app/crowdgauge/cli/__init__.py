@@ -49,6 +49,7 @@ def _is_quoted(argument: str, message: str) -> bool:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     logging.getLogger("crowdgauge").setLevel(logging.INFO)
     try:

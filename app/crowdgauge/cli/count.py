@@ -42,7 +42,6 @@ def count(
             failures += 1
             print(error, file=sys.stderr)
 
-    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(["source", "frame", "seconds", "count"])
     # Rows that scroll by on a terminal are progress enough.

@@ -35,6 +35,7 @@ def run(counter: Counter, cameras: list[CameraSettings], log: Path | None, venue
     ):
         window = MainWindow(monitor, recorder, preferences)
         window.show()
+        window.activateWindow()
         if cameras:
             window.sources.watch_only(cameras, venue)
         elif preferences.last_venue:

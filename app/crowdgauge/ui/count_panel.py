@@ -17,7 +17,7 @@ def _card() -> QFrame:
 
 
 class ZoneCard(QFrame):
-    def __init__(self, zone: Zone) -> None:
+    def __init__(self, zone: Zone, line_colour: str) -> None:
         super().__init__()
         self.setObjectName("card")
         self._zone = zone
@@ -26,11 +26,12 @@ class ZoneCard(QFrame):
         grid = QGridLayout(self)
         grid.setContentsMargins(16, 10, 16, 12)
         grid.setVerticalSpacing(2)
-        grid.addWidget(ElidedLabel(zone.name, 15, bold=True), 0, 0)
-        grid.addWidget(self.count, 0, 1, Qt.AlignmentFlag.AlignRight)
-        grid.addWidget(self.detail, 1, 0)
-        grid.addWidget(self.level, 1, 1, Qt.AlignmentFlag.AlignRight)
-        grid.setColumnStretch(0, 1)
+        grid.addWidget(Label("━", 15, colour=line_colour), 0, 0)
+        grid.addWidget(ElidedLabel(zone.name, 15, bold=True), 0, 1)
+        grid.addWidget(self.count, 0, 2, Qt.AlignmentFlag.AlignRight)
+        grid.addWidget(self.detail, 1, 0, 1, 2)
+        grid.addWidget(self.level, 1, 2, Qt.AlignmentFlag.AlignRight)
+        grid.setColumnStretch(1, 1)
 
     def show_reading(self, reading: Reading) -> None:
         known = reading.count is not None
@@ -96,7 +97,8 @@ class CountPanel(QWidget):
             card.show_reading(reading)
 
     def _list_zones(self, zones: tuple[Zone, ...]) -> None:
-        self._zones, self.zone_cards = zones, [ZoneCard(zone) for zone in zones]
+        self._zones = zones
+        self.zone_cards = [ZoneCard(zone, theme.zone_line(index)) for index, zone in enumerate(zones)]
         sheet = QWidget()
         column = QVBoxLayout(sheet)
         column.setContentsMargins(0, 0, 0, 0)

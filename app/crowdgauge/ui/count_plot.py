@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QPushButton, QVBo
 
 from crowdgauge.ui import theme
 from crowdgauge.ui.history import SPAN_S, History
-from crowdgauge.ui.text import ElidedLabel, Label
+from crowdgauge.ui.text import Label
 from crowdgauge.ui.time_axis import TimeAxis
 
 _SPANS_S = {"2 min": 120, "10 min": 600, "1 h": 3600, "24 h": SPAN_S}
@@ -23,7 +23,6 @@ class CountPlot(QFrame):
         self.setObjectName("card")
         self.setMinimumHeight(150)
         self._history = History(1)
-        self._names: list[str] = []
         self._span_s: int | None = None
         self.curves: list[pg.PlotDataItem] = []
         self.plot = pg.PlotWidget(background=theme.PANEL, axisItems={"bottom": TimeAxis()}, enableMenu=False)
@@ -37,9 +36,9 @@ class CountPlot(QFrame):
         header = QHBoxLayout()
         header.addWidget(Label("People over time", bold=True))
         header.addSpacing(10)
-        self._key = QHBoxLayout()
-        self._key.setSpacing(12)
-        header.addLayout(self._key)
+        header.addWidget(Label("━ Whole view", 12))
+        header.addSpacing(6)
+        header.addWidget(Label("■ Unknown", 12, colour=theme.UNKNOWN))
         header.addStretch()
         self.spans = QButtonGroup(self)
         for text, span_s in _SPANS_S.items():
@@ -68,31 +67,24 @@ class CountPlot(QFrame):
             axis.setStyle(tickFont=theme.font(11), maxTickLevel=0)
         self.plot.getAxis("left").setWidth(44)
 
-    def show_history(self, history: History, zone_names: list[str]) -> None:
+    def show_history(self, history: History) -> None:
         self._history = history
-        if (names := ["Whole view", *zone_names]) != self._names:
-            self._list_series(names)
+        if (series := history.counts.shape[1]) != len(self.curves):
+            self._make_curves(series)
         # Smooth lines are slow to draw when they are long.
         smooth = len(history.times_s) <= 600 or self._span_s == min(_SPANS_S.values())
         for curve, counts in zip(self.curves, history.counts.T, strict=True):
             curve.setData(history.times_s, counts, connect="finite", antialias=smooth)
         self._fit()
 
-    def _list_series(self, names: list[str]) -> None:
-        self._names = names
+    def _make_curves(self, series: int) -> None:
         for curve in self.curves:
             self.plot.removeItem(curve)
-        while (item := self._key.takeAt(0)) and (label := item.widget()):
-            label.deleteLater()
-        self.curves = []
-        for index, name in enumerate(names):
-            colour = theme.zone_line(index - 1) if index else theme.TEXT
-            curve = self.plot.plot(pen=pg.mkPen(colour, width=2))
+        colours = [theme.TEXT, *map(theme.zone_line, range(series - 1))]
+        self.curves = [self.plot.plot(pen=pg.mkPen(colour, width=2)) for colour in colours]
+        for curve in self.curves:
             curve.setClipToView(True)
             curve.setDownsampling(auto=True, method="peak")
-            self.curves.append(curve)
-            self._key.addWidget(ElidedLabel(f"━ {name}", 12, colour=colour))
-        self._key.addWidget(ElidedLabel("■ Unknown", 12, colour=theme.UNKNOWN))
 
     def _follow(self, span_s: int) -> None:
         self._span_s = span_s

@@ -65,5 +65,4 @@ class Dashboard(QWidget):
             self._histories[view.settings].add(unix_s, [reading.count for reading in view.readings])
         self.cameras.show_views(views)
         self.counts.show_view(current)
-        zone_names = [zone.name for zone in current.settings.zones]
-        self.plot.show_history(self._histories[current.settings], zone_names)
+        self.plot.show_history(self._histories[current.settings])

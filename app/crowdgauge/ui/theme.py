@@ -30,7 +30,7 @@ QToolBar {{ padding: 4px 10px 8px; spacing: 6px; border-bottom: 1px solid {LINE}
 QStatusBar {{ border-top: 1px solid {LINE}; }}
 QStatusBar::item {{ border: none; }}
 QStatusBar QLabel {{ padding: 3px 8px; }}
-QToolButton, QPushButton {{
+QToolBar QToolButton, QPushButton {{
     background: {RAISED}; border: 1px solid {LINE}; border-radius: 6px; padding: 6px 12px;
 }}
 QToolButton:hover, QPushButton:hover, QPushButton:focus {{ border-color: {ACCENT}; }}
@@ -41,6 +41,8 @@ QPushButton[compact="true"] {{ padding: 3px 10px; }}
 QLineEdit {{ background: {BACKGROUND}; border: 1px solid {LINE}; border-radius: 6px; padding: 6px; }}
 QLineEdit:focus {{ border-color: {ACCENT}; }}
 QDialog {{ background: {PANEL}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+QFileDialog QToolButton {{ background: {MUTED}; border: none; border-radius: 4px; padding: 3px; }}
 QListWidget#cameras {{ border: 1px solid {LINE}; border-radius: 8px; padding: 4px; outline: none; }}
 QListWidget#cameras::item {{ padding: 8px; border-radius: 6px; }}
 QListWidget#cameras::item:selected {{ background: {LINE}; }}

@@ -44,8 +44,8 @@ def test_the_wheel_zooms_and_a_span_button_follows_again(qtbot, qapp):
         plot.show()
     for second in range(200):
         history.add(NOON_S + second, [second])
-    plot.show_history(history, [])
-    plot.repaint()
+    plot.show_history(history)
+    plot.grab()  # The view maps the mouse by what it last painted.
     where, buttons = (
         QPointF(plot.plot.rect().center()),
         (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier),
@@ -55,7 +55,7 @@ def test_the_wheel_zooms_and_a_span_button_follows_again(qtbot, qapp):
     zoomed = plot.plot.viewRange()[0]
     assert np.ptp(zoomed) < 100
     history.add(NOON_S + 200, [1])
-    plot.show_history(history, [])
+    plot.show_history(history)
     assert plot.plot.viewRange()[0] == zoomed
     plot.spans.buttons()[0].click()
     assert plot.plot.viewRange()[0] == [NOON_S + 80, NOON_S + 200]

@@ -2,7 +2,9 @@
 
 import csv
 import math
+import re
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -26,6 +28,8 @@ def read_points_csv(path: Path) -> list[LabelledImage]:
     if any(names.count(column) != 1 for column in _COLUMNS):
         raise UserError(f"{path}: the first row must name the columns image, x and y, once each.")
 
+    # A Mac spells the accents of file names differently.
+    on_disk = {normalize("NFC", each.name): each.name for each in path.parent.iterdir()}
     heads: dict[Path, list[tuple[float, float]]] = {}
     for line, cells in rows[1:]:
         where = f"{path}, line {line}"
@@ -33,16 +37,18 @@ def read_points_csv(path: Path) -> list[LabelledImage]:
             raise UserError(f"{where}: more cells than the header has columns.")
         row = dict(zip(names, cells, strict=False))
         image, x, y = (row.get(column, "") for column in _COLUMNS)
-        image_path = path.parent / image
+        image_path = path.parent / on_disk.get(normalize("NFC", image), image)
         if image_path not in heads and not image_path.is_file():
             raise UserError(f"{where}: there is no image “{image}” in that folder.")
         points = heads.setdefault(image_path, [])
         if x or y:
-            points.append((_pixels(x, where), _pixels(y, where)))
+            points.append((_pixels(x, delimiter, where), _pixels(y, delimiter, where)))
     return [LabelledImage(image, np.array(xy).reshape(-1, 2)) for image, xy in sorted(heads.items())]
 
 
-def _pixels(cell: str, where: str) -> float:
+def _pixels(cell: str, delimiter: str, where: str) -> float:
+    if delimiter != ";" and re.fullmatch(r"[1-9],\d{3}", cell):
+        raise UserError(f"{where}: “{cell}” is ambiguous: write it without a comma.")
     try:
         value = float(cell.replace(",", "."))
     except ValueError:
