@@ -26,6 +26,8 @@ def http_camera(jpegs, recording=b""):
             login = "Basic " + base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()
             with suppress(ConnectionError):
                 if self.headers["Authorization"] != login:
+                    if self.headers["Authorization"]:
+                        time.sleep(2.5)  # As servers do, against guessing.
                     self.answer(401, {"WWW-Authenticate": 'Basic realm="camera"', "Content-Length": 0})
                 elif self.path == "/video":
                     self.stream()

@@ -15,6 +15,8 @@ from enum import StrEnum
 from crowdgauge.capture.source import Endpoint
 
 _TIMEOUT_S = 2.0
+_REPLY_TIMEOUT_S = 5.0
+"""Servers keep a wrong password waiting for seconds, to slow guessing down."""
 _MAX_REPLY_BYTES = 16_384
 _DECODED_CODECS = {"H264", "H265", "JPEG", "MP4V-ES"}
 
@@ -114,6 +116,7 @@ def _describe(endpoint: Endpoint) -> _Reply:
 
 def _connect(endpoint: Endpoint) -> socket.socket:
     connection = socket.create_connection((endpoint.host, endpoint.port), _TIMEOUT_S)
+    connection.settimeout(_REPLY_TIMEOUT_S)
     if endpoint.scheme in ("rtsps", "https"):
         return ssl.create_default_context().wrap_socket(connection, server_hostname=endpoint.host)
     return connection

@@ -86,6 +86,9 @@ class Monitor:
         timings: deque[tuple[float, float]] = deque(maxlen=64)
         while not self._closed:
             self._new_frame.clear()
+            for each in self._watched:
+                if each.camera.feed.fault:
+                    each.measurement = None  # It says nothing of the stream that comes back.
             waiting = [
                 each
                 for each in self._watched
