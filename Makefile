@@ -5,7 +5,7 @@ QT_PACKAGES := $(shell cat assets/crowdgauge_assets/qt-packages.txt)
 TEST_PACKAGES := xvfb xauth xdotool python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good tzdata
 ON_XVFB := QT_QPA_PLATFORM=xcb xvfb-run --auto-servernum --server-args="-screen 0 1600x1000x24 -nolisten tcp"
 
-.PHONY: run install test lint benchmark
+.PHONY: run install test test-install lint benchmark
 
 run: install
 	$(BIN)/crowdgauge demo
@@ -14,6 +14,9 @@ install: $(VENV)/.base
 
 test: $(VENV)/.dev
 	$(ON_XVFB) $(BIN)/pytest $(ARGS)
+
+test-install: $(VENV)/.dev
+	$(ON_XVFB) $(BIN)/pytest -m install
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -43,3 +43,10 @@ def wait_for(condition, timeout_s=30):
         assert time.monotonic() < deadline_s, "It did not happen in time."
         time.sleep(0.05)
     return result
+
+
+def press(process, title, *keys):
+    """Sends an xdotool command to the program's window of this title, once there is one."""
+    search = ["xdotool", "search", "--all", "--onlyvisible", "--pid", str(process.pid), "--name", title]
+    window = wait_for(lambda: subprocess.run(search, capture_output=True, text=True).stdout.split())[0]
+    subprocess.run(["xdotool", "windowfocus", "--sync", window, "sleep", "0.5", *keys], check=True)

@@ -2,27 +2,19 @@
 
 import os
 import shutil
-import subprocess
 
 import psutil
 import pytest
 
-from tests.rigs.program import logged_rows, started, wait_for
+from tests.rigs.program import logged_rows, press, started, wait_for
 
 pytestmark = pytest.mark.skipif(
     not (os.environ.get("DISPLAY") and shutil.which("xdotool")), reason="needs an X server and xdotool"
 )
 
 
-def window_of(program, title):
-    search = ["xdotool", "search", "--all", "--onlyvisible", "--pid", str(program.pid), "--name", title]
-    return wait_for(lambda: subprocess.run(search, capture_output=True, text=True).stdout.split())[0]
-
-
 def quit_by_key(program, title):
-    subprocess.run(
-        ["xdotool", "windowfocus", "--sync", window_of(program, title), "key", "ctrl+q"], check=True
-    )
+    press(program, title, "key", "ctrl+q")
     assert program.communicate(timeout=20) == ("", None)
     assert program.returncode == 0
 
