@@ -16,6 +16,8 @@ from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import TOO_LARGE, Frame, resize, size_wh
 
 MIN_SCALE, MAX_SCALE = 0.25, 4.0
+_ROUNDING = 1e-4
+"""A runtime's fast softplus can come out a few millionths below zero."""
 
 
 class CountError(UserError):
@@ -60,6 +62,6 @@ class Counter:
             raise CountError(f"The frame is {TOO_LARGE}.")
         working_wh = self.card.working_sizes.fit((width, height), scale or self.scale)
         (cells,) = self.backend.infer([resize(frame_bgr, working_wh)])
-        if not (np.isfinite(cells).all() and cells.min() >= 0):
+        if not (np.isfinite(cells).all() and cells.min() >= -_ROUNDING):
             raise CountError(f"Model {self.card.name} gave values that are not a density.")
-        return DensityMap(cells)
+        return DensityMap(np.maximum(cells, 0))

@@ -9,6 +9,7 @@ import typer
 
 from crowdgauge_engine.bundle import SUFFIX
 from crowdgauge_engine.errors import UserError
+from crowdgauge_training.labels.image import EmptyScenes
 from crowdgauge_training.recipes import RECIPES
 
 
@@ -20,6 +21,7 @@ def train(
         Path | None, typer.Option(help="For checkpoints and curves.", show_default="runs/RECIPE")
     ] = None,
     empty: Annotated[Path | None, typer.Option(help="A folder of pictures with nobody in them.")] = None,
+    empty_terms: Annotated[str, typer.Option(help="Their credit and terms, for the card.")] = "not stated",
     steps: Annotated[int | None, typer.Option(min=1, show_default="the recipe's")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
@@ -38,4 +40,4 @@ def train(
     from crowdgauge_training.learning.run import Job, run
 
     settings = replace(RECIPES[recipe], steps=steps or RECIPES[recipe].steps)
-    run(Job(data, empty, recipe, settings, seed, run_dir, out))
+    run(Job(data, EmptyScenes(empty, empty_terms) if empty else None, recipe, settings, seed, run_dir, out))

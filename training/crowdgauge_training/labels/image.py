@@ -1,4 +1,4 @@
-"""A labelled picture."""
+"""Labelled pictures."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,3 +20,11 @@ class LabelledImage:
     path: Path
     heads_xy: Points
     """Every labelled point, with duplicates and those beyond the edge, as published figures count them."""
+
+
+@dataclass(frozen=True)
+class EmptyScenes:
+    """A folder of pictures with nobody in them."""
+
+    folder: Path
+    terms: str

@@ -12,7 +12,7 @@ from crowdgauge_engine.card import TrainingData, WorkingSizes
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import IMAGE_SUFFIXES, Frame, read_image, resize, size_wh
 from crowdgauge_training.labels import LabelledSet, require_sets
-from crowdgauge_training.labels.image import LabelledImage, Points, inside
+from crowdgauge_training.labels.image import EmptyScenes, LabelledImage, Points, inside
 from crowdgauge_training.recipes import Recipe
 from crowdgauge_training.simulation.crowd import CYCLE_S
 from crowdgauge_training.simulation.pinhole import PinholeCamera
@@ -52,7 +52,7 @@ class Corpus:
 
 
 def load_corpus(
-    folders: Sequence[Path], empty_folder: Path | None, recipe: Recipe, say: Callable[[str], None]
+    folders: Sequence[Path], empty: EmptyScenes | None, recipe: Recipe, say: Callable[[str], None]
 ) -> Corpus:
     sets = [found for folder in folders for found in require_sets(folder)]
     corpus = Corpus(test_sets=[found for found in sets if found.split == "test"])
@@ -65,13 +65,13 @@ def load_corpus(
     if len(corpus.crowds) + len(corpus.validation) < MIN_IMAGES or not corpus.crowds:
         raise UserError(f"Training needs at least {MIN_IMAGES} labelled images that are not test images.")
 
-    if empty_folder:
-        paths = sorted(path for path in empty_folder.glob("*") if path.suffix.lower() in IMAGE_SUFFIXES)
+    if empty:
+        paths = sorted(path for path in empty.folder.glob("*") if path.suffix.lower() in IMAGE_SUFFIXES)
         if not paths:
-            raise UserError(f"{empty_folder} holds no images.")
+            raise UserError(f"{empty.folder} holds no images.")
         corpus.empty = [Picture(read_image(path), _NO_HEADS) for path in paths]
         corpus.credits.append(
-            TrainingData(name="pictures without people", images=len(paths), terms="as supplied")
+            TrainingData(name="pictures without people", images=len(paths), terms=empty.terms)
         )
     corpus.simulated = _simulated_pictures(recipe.simulated_venues)
     if corpus.simulated:

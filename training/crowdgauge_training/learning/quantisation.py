@@ -36,8 +36,12 @@ def to_int8(network_onnx: bytes, calibration_bgr: Sequence[Frame]) -> tuple[byte
             subset_size=len(calibration_bgr),
             ignored_scope=nncf.IgnoredScope(names=_fusion_and_after(network)),
             preset=nncf.QuantizationPreset.MIXED,
-            # Processors without VNNI saturate on full-range weights, and would count differently.
-            advanced_parameters=nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE),
+            advanced_parameters=nncf.AdvancedQuantizationParameters(
+                # Processors without VNNI saturate on full-range weights, and would count differently.
+                overflow_fix=nncf.OverflowFix.ENABLE,
+                # On this network it more than doubles the change of the counts.
+                disable_bias_correction=True,
+            ),
         )
     with tempfile.TemporaryDirectory() as folder:
         xml = Path(folder, "int8.xml")

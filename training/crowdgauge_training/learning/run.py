@@ -11,6 +11,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from crowdgauge_engine.card import Card
 from crowdgauge_engine.network.model import HybridAttentionNetwork
+from crowdgauge_training.labels.image import EmptyScenes
 from crowdgauge_training.learning.bundling import make_bundle
 from crowdgauge_training.learning.checkpoints import RunFolder
 from crowdgauge_training.learning.corpus import load_corpus
@@ -24,7 +25,7 @@ _LINE_EVERY_STEPS = 100
 @dataclass(frozen=True)
 class Job:
     data: Sequence[Path]
-    empty: Path | None
+    empty: EmptyScenes | None
     recipe_name: str
     recipe: Recipe
     seed: int
