@@ -90,7 +90,7 @@ def test_torchrun_trains_in_two_processes(labels, tmp_path):
     job = ["-m", "crowdgauge_training", labels, "--recipe", "smoke", "--steps", "6", "--run-dir", tmp_path]
     environment = os.environ | ONE_CPU_THREAD | {"GLOO_SOCKET_IFNAME": "lo"}
     subprocess.run([sys.executable, *launcher.split(), *job], env=environment, check=True)
-    assert "6 steps, seed 0; 2 × cpu" in load_bundle(tmp_path / "my-smoke.cgmodel").card.training
+    assert "10 steps, seed 0; 2 × cpu" in load_bundle(tmp_path / "my-smoke.cgmodel").card.training
 
 
 @pytest.mark.gpu

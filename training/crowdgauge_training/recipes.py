@@ -22,6 +22,8 @@ class Recipe:
     late_crop_px: int = 384
     """Crops for that last share: in a small crop most cells see its border, as few do in a frame."""
     late_batch: int = 8
+    finishing_steps: int = 1000
+    """After `steps`, with a loss that does not undercount, from a tenth of the peak rate down to zero."""
     norm_batches: int = 100
     weight_decay: float = 0.05
     head_sigma_px: float = 4.0
@@ -32,13 +34,18 @@ class Recipe:
     validate_every: int = 500
     int8: bool = False
 
+    @property
+    def all_steps(self) -> int:
+        return self.steps + self.finishing_steps
+
 
 RECIPES = {
     "haf-lite": Recipe("haf-lite", steps=12_000, peak_rate=1e-3, int8=True),
     "haf-vgg16": Recipe("haf-vgg16", steps=40_000, peak_rate=1e-4, crop_px=384, late_crop_px=512),
     "smoke": Recipe(
         "haf-lite",
-        steps=40,
+        steps=36,
+        finishing_steps=4,
         peak_rate=1e-3,
         batch=4,
         crop_px=64,

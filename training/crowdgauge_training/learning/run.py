@@ -73,7 +73,7 @@ def run(job: Job) -> None:
 def _train_with_progress(trainer: Trainer, job: Job, console: Console) -> None:
     curves = SummaryWriter(job.run_dir / "curves", purge_step=trainer.step + 1)
     with curves, Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console) as progress:
-        task = progress.add_task("Training", total=job.recipe.steps, completed=trainer.step)
+        task = progress.add_task("Training", total=job.recipe.all_steps, completed=trainer.step)
         losses = []
         for result in trainer.steps():
             progress.advance(task)
@@ -81,7 +81,7 @@ def _train_with_progress(trainer: Trainer, job: Job, console: Console) -> None:
             curves.add_scalar("train/loss", result.loss, result.step)
             curves.add_scalar("train/rate", result.rate, result.step)
             if result.validation or result.step % _LINE_EVERY_STEPS == 0:
-                line = f"Step {result.step}/{job.recipe.steps}: loss {sum(losses) / len(losses):.3f}"
+                line = f"Step {result.step}/{job.recipe.all_steps}: loss {sum(losses) / len(losses):.3f}"
                 for name, value in asdict(result.validation).items() if result.validation else ():
                     curves.add_scalar(f"validation/{name}", value, result.step)
                     line += f", validation {name} {value:.2f}"

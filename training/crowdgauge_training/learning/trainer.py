@@ -17,7 +17,7 @@ from crowdgauge_engine.network.model import HybridAttentionNetwork
 from crowdgauge_training.learning.batches import Batches, first_late_step
 from crowdgauge_training.learning.checkpoints import RunFolder
 from crowdgauge_training.learning.corpus import Corpus
-from crowdgauge_training.learning.loss import block_error, count_aware_loss, crowd_weight
+from crowdgauge_training.learning.loss import block_error, count_aware_loss, crowd_weight, finishing_loss
 from crowdgauge_training.learning.processes import Process
 from crowdgauge_training.learning.targets import density_target
 from crowdgauge_training.recipes import Recipe
@@ -32,7 +32,9 @@ class Validation:
     mae: float
     bias: float
     block_error: float
-    """Chooses the checkpoint. Unlike the MAE, it cannot be flattered by errors that cancel out."""
+    """Unlike the MAE, it cannot be flattered by errors that cancel out."""
+    score: float
+    """Chooses the checkpoint: the block error, raised by the relative bias, which no averaging removes."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class StepResult:
 
 
 def learning_rate(recipe: Recipe, step: int) -> float:
+    if step >= recipe.steps:
+        return recipe.peak_rate / 10 * (recipe.all_steps - step) / recipe.finishing_steps
     left = 1 - step / recipe.steps
     return recipe.peak_rate * min((step + 1) / recipe.warm_up_steps, 1, left / recipe.decay_share)
 
@@ -74,7 +78,7 @@ class Trainer:
             if state["scaler"]:
                 self._scaler.load_state_dict(state["scaler"])
             self.step, self._best_error, self._norm_frozen = state["progress"]
-            if self.step > recipe.steps or (self.step == recipe.steps and not self._norm_frozen):
+            if self.step > recipe.all_steps or (self.step == recipe.all_steps and not self._norm_frozen):
                 raise UserError(f"The run is already at step {self.step}: give more --steps than that.")
 
     def steps(self) -> Iterator[StepResult]:
@@ -84,7 +88,7 @@ class Trainer:
         loader = DataLoader(
             Batches(self._corpus, recipe, self._seed, process.rank, process.count),
             batch_size=None,
-            sampler=range(self.step, recipe.steps),
+            sampler=range(self.step, recipe.all_steps),
             num_workers=min(12, torch.multiprocessing.cpu_count() // process.count) if on_gpu else 0,
             pin_memory=on_gpu,
         )
@@ -99,7 +103,7 @@ class Trainer:
             loss = self._learn(model, crops_bgr, targets, rate)
             self.step += 1
             validation = None
-            if self.step % recipe.validate_every == 0 or self.step == recipe.steps:
+            if self.step % recipe.validate_every == 0 or self.step == recipe.all_steps:
                 validation = self._validate()
             if validation or time.monotonic() - saved_s > _SAVE_EVERY_S:
                 self._save(validation)
@@ -116,7 +120,8 @@ class Trainer:
             group["lr"] = rate
         with self._process.autocast():
             density = model(crops_bgr.to(device, non_blocking=True))
-        loss = count_aware_loss(density, targets.to(device, non_blocking=True))
+        loss_of = count_aware_loss if self.step < self._recipe.steps else finishing_loss
+        loss = loss_of(density, targets.to(device, non_blocking=True))
         self._optimiser.zero_grad()
         self._scaler.scale(loss).backward()
         self._scaler.unscale_(self._optimiser)
@@ -148,13 +153,15 @@ class Trainer:
             error = (density - target).sum()
             blocks = block_error(density, target, _VALIDATION_BLOCK_CELLS) * crowd_weight(target)
             sums += torch.stack([error.abs(), error, blocks[0]])
-        return Validation(*(process.add_up(sums) / len(pictures)).tolist())
+        mae, bias, by_blocks = (process.add_up(sums) / len(pictures)).tolist()
+        mean_heads = max(sum(len(picture.heads_xy) for picture in pictures) / len(pictures), 1)
+        return Validation(mae, bias, by_blocks, by_blocks * (1 + abs(bias) / mean_heads))
 
     def _save(self, validation: Validation | None) -> None:
         if not self._process.leads:
             return
-        if validation and validation.block_error < self._best_error:
-            self._best_error = validation.block_error
+        if validation and validation.score < self._best_error:
+            self._best_error = validation.score
             self._run.save_best(self._network)
         self._run.save_state(
             {
