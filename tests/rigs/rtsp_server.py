@@ -17,7 +17,7 @@ from gi.repository import GLib, Gst, GstRtsp, GstRtspServer  # noqa: E402
 
 settings = json.loads(sys.argv[1])
 codec, fps = settings["codec"], settings["fps"]
-frames = [path.read_bytes() for path in sorted(Path(settings["folder"]).iterdir())]
+frames = [path.read_bytes() for path in sorted(Path(settings["folder"]).glob("[0-9]*"))]
 sources = set()
 sent = int(time.time() * fps)
 
