@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 import crowdgauge  # noqa: F401  # It must set up OpenCV and OpenVINO before they load.
 from crowdgauge_engine.counter import Counter
+from crowdgauge_engine.frames import read_image
 from crowdgauge_training.labels import require_sets
 from crowdgauge_training.simulation.venue import SimulatedVenue
 from tests.rigs.rtsp import RtspCamera
@@ -83,6 +84,4 @@ def mall(public_data):
 
 @pytest.fixture(scope="session")
 def mall_stream(mall, tmp_path_factory):
-    from crowdgauge_engine.frames import read_image
-
     return encode_stream(tmp_path_factory.mktemp("mall"), [read_image(image.path) for image in mall])

@@ -79,14 +79,15 @@ class Camera:
             return None
         if self.feed.origin is Origin.REPLAY:
             self._finish_recording(exit_code)
-        elif self.feed.fault is None and not (endpoint and self._frames == 1):
+            return None
+        if self.feed.fault is None:
             self._explain_interruption(exit_code)
-        elif exit_code == Ending.TOO_LARGE:
+            # One picture and no more may be all that the address has, which its server can tell.
+            if not (endpoint and self._frames == 1):
+                return None
+        if exit_code == Ending.TOO_LARGE:
             self._fail(Status.ERROR, f"The camera's frames are {TOO_LARGE}.")
         elif endpoint:
-            # One picture and no more may be all that the address has. Asking takes time, so say so first.
-            if self.feed.fault is None:
-                self._explain_interruption(exit_code)
             diagnosis = diagnose(endpoint)
             self._fail(Status.OFFLINE, diagnosis.reason)
             return diagnosis.culprit

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-from collections import deque
 from dataclasses import dataclass, field
 
 from crowdgauge.capture.camera import Camera
@@ -83,7 +82,6 @@ class Monitor:
         self._thread.join(1.5)
 
     def _count_for_ever(self) -> None:
-        timings: deque[tuple[float, float]] = deque(maxlen=64)
         while not self._closed:
             self._new_frame.clear()
             for each in self._watched:
@@ -108,8 +106,7 @@ class Monitor:
             watched.taken, watched.taken_s = frame, steady_s()
             watched.measurement = Measurement(frame.captured_s, self._measure(watched, frame))
             if isinstance(watched.measurement.result, Counted):
-                timings.append((watched.taken_s, steady_s() - watched.taken_s))
-                self._timings = tuple(timings)
+                self._timings = (*self._timings[-63:], (watched.taken_s, steady_s() - watched.taken_s))
 
     def _measure(self, watched: _Watched, frame: CapturedFrame) -> Counted | Unknown:
         try:

@@ -83,9 +83,9 @@ class Recorder:
     def _takes(self, view: CameraView) -> bool:
         # An HTTP address may yet turn out to be a recording.
         undecided = view.settings.source.kind is Kind.HTTP and view.readings[0].status is Status.CONNECTING
-        return not view.feed.finished and (
-            self._chosen or (view.feed.origin is Origin.LIVE and not undecided)
-        )
+        if view.feed.finished or (undecided and not self._chosen):
+            return False
+        return self.folder_for(view.feed.origin) is not None
 
     def _report(self, problem: str | None) -> None:
         if problem != self.problem:

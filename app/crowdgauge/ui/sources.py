@@ -42,13 +42,10 @@ class Sources:
         """Beside the others. The demo and ended replays make way; a camera opened again keeps its zones."""
         again = None
         for view in self._monitor.views():
-            if view.settings.source.identity == source.identity:
+            same = view.settings.source.identity == source.identity
+            if same:
                 again = view.settings.model_copy(update={"source": source})
-            if (
-                view.settings.source.identity == source.identity
-                or view.feed.finished
-                or view.feed.origin is Origin.SIMULATED
-            ):
+            if same or view.feed.finished or view.feed.origin is Origin.SIMULATED:
                 self._monitor.remove(view.settings.name)
         self._monitor.add(again or camera_for(source, (view.settings.name for view in self._monitor.views())))
 
