@@ -84,4 +84,5 @@ def mall(public_data):
 
 @pytest.fixture(scope="session")
 def mall_stream(mall, tmp_path_factory):
-    return encode_stream(tmp_path_factory.mktemp("mall"), [read_image(image.path) for image in mall])
+    """Lightly compressed: a live test sees only a tenth of the frames, and which ones is chance."""
+    return encode_stream(tmp_path_factory.mktemp("mall"), [read_image(image.path) for image in mall], crf=12)

@@ -18,7 +18,7 @@ class EncodedStream:
     fps: int
 
 
-def encode_stream(folder, frames_bgr, codec="h264", fps=FPS):
+def encode_stream(folder, frames_bgr, codec="h264", fps=FPS, crf=21):
     """As a camera encodes: no B-frames, and a key frame with its headers every second."""
     encoder = av.CodecContext.create({"h264": "libx264", "h265": "libx265"}[codec], "w")
     encoder.height, encoder.width = frames_bgr[0].shape[:2]
@@ -27,7 +27,7 @@ def encode_stream(folder, frames_bgr, codec="h264", fps=FPS):
     encoder.options = {
         "preset": "veryfast",
         "tune": "zerolatency",
-        "crf": "21",
+        "crf": str(crf),
         f"x{codec[1:]}-params": settings,
     }
     packets = []

@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from crowdgauge_engine.frames import read_image
 from crowdgauge_training.labels import require_sets
 from tests.rigs.program import run, table
+from tests.rigs.video import encode_stream
 
 
 def counts(result):
@@ -22,6 +24,16 @@ def test_the_error_on_shanghaitech(public_data, part, limit):
     counted = counts(run("count", folder / "images"))
     (labelled,) = require_sets(folder)
     assert np.mean([abs(counted[each.path.name] - len(each.heads_xy)) for each in labelled.images]) <= limit
+
+
+def test_the_error_on_every_frame_of_a_compressed_camera(mall, tmp_path):
+    encode_stream(tmp_path, [read_image(image.path) for image in mall], crf=21)
+    stream = b"".join(path.read_bytes() for path in sorted(tmp_path.glob("[0-9]*")))
+    (tmp_path / "mall.h264").write_bytes(stream)
+    counted = np.array([float(row["count"]) for row in table(run("count", tmp_path / "mall.h264").stdout)])
+    labelled = np.array([len(image.heads_xy) for image in mall])
+    assert np.abs(counted - labelled).mean() < 0.2 * labelled.mean()
+    assert np.corrcoef(counted, labelled)[0, 1] > 0.6
 
 
 def test_odd_images_count_like_their_clean_twins(crowd_frames, tmp_path):
