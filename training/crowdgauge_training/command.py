@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from crowdgauge_engine.bundle import SUFFIX
+from crowdgauge_engine.bundle import SUFFIX, load_bundle
 from crowdgauge_engine.errors import UserError
 from crowdgauge_training.labels.image import EmptyScenes
 from crowdgauge_training.recipes import RECIPES
@@ -22,6 +22,10 @@ def train(
     ] = None,
     empty: Annotated[Path | None, typer.Option(help="A folder of pictures with nobody in them.")] = None,
     empty_terms: Annotated[str, typer.Option(help="Their credit and terms, for the card.")] = "not stated",
+    start: Annotated[
+        str | None,
+        typer.Option("--from", metavar="NAME|PATH", help="A model to go on from.", show_default="ImageNet's"),
+    ] = None,
     steps: Annotated[int | None, typer.Option(min=1, show_default="the recipe's")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
 ) -> None:
@@ -30,6 +34,9 @@ def train(
         raise UserError(f"There is no recipe “{recipe}”: choose from {', '.join(RECIPES)}.")
     if not all(find_spec(name) for name in ("torch", "timm", "nncf", "onnxscript", "tensorboard")):
         raise UserError('Training needs more packages: run pip install ".[train]" in the Crowdgauge folder.')
+    parent = load_bundle(start) if start else None
+    if parent and parent.card.architecture != RECIPES[recipe].architecture:
+        raise UserError(f"Model {start} is a {parent.card.architecture}, which that recipe does not train.")
     run_dir = run_dir or Path("runs", recipe)
     out = out or run_dir / f"my-{recipe}{SUFFIX}"
     if out.is_dir():
@@ -40,4 +47,5 @@ def train(
     from crowdgauge_training.learning.run import Job, run
 
     settings = replace(RECIPES[recipe], steps=steps or RECIPES[recipe].steps)
-    run(Job(data, EmptyScenes(empty, empty_terms) if empty else None, recipe, settings, seed, run_dir, out))
+    scenes = EmptyScenes(empty, empty_terms) if empty else None
+    run(Job(data, scenes, recipe, settings, seed, run_dir, out, parent))

@@ -27,7 +27,7 @@ class Recipe:
     norm_batches: int = 100
     weight_decay: float = 0.05
     head_sigma_px: float = 4.0
-    empty_share: float = 0.07
+    empty_share: float = 0.09
     simulated_share: float = 0.04
     simulated_venues: int = 24
     validation_share: float = 0.08

@@ -40,6 +40,10 @@ def degrade(crop_bgr: Frame, rng: np.random.Generator) -> Frame:
             contrast = rng.uniform(0.4, 0.9)
             levels = levels * contrast + (1 - contrast) * rng.uniform(0, 0.8)
         crop_bgr = cv2.LUT(crop_bgr, (levels * 255).round().clip(0, 255).astype(np.uint8)[None])
+    if rng.random() < 0.2:
+        # A venue is lit in pools, with dim corners between them.
+        light = cv2.resize(rng.uniform(0.25, 1.2, (3, 3)).astype(np.float32), size_wh(crop_bgr))
+        crop_bgr = cv2.multiply(crop_bgr, cv2.merge([light] * 3), dtype=cv2.CV_8U)
     if rng.random() < 0.3:
         grey = cv2.cvtColor(cv2.cvtColor(crop_bgr, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
         saturation = 0.0 if rng.random() < 0.4 else rng.uniform(0.3, 1.4)
@@ -49,18 +53,16 @@ def degrade(crop_bgr: Frame, rng: np.random.Generator) -> Frame:
     if rng.random() < 0.12:
         noise = rng.standard_normal(crop_bgr.shape, np.float32) * rng.uniform(2, 9)
         crop_bgr = (crop_bgr + noise).clip(0, 255).astype(np.uint8)
-    if rng.random() < 0.25:
-        _, jpeg = cv2.imencode(".jpg", crop_bgr, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(22, 80))])
-        decoded = cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
-        assert decoded is not None
-        crop_bgr = decoded
+    codec = rng.random()
+    if codec < 0.2:
+        return _compressed(crop_bgr, ".jpg", cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(22, 80)))
+    if codec < 0.4:
+        # WebP is a video codec's key frame: like H.264, it smooths faint heads away where JPEG adds blocks.
+        return _compressed(crop_bgr, ".webp", cv2.IMWRITE_WEBP_QUALITY, int(rng.integers(8, 70)))
     return crop_bgr
 
 
-def picture_of_nothing(side_px: int, rng: np.random.Generator) -> Frame:
-    """A flat colour or noise of some grain, as a failing camera sends."""
-    grain = int(rng.choice([1, 1, 2, 4, 8]))
-    noise = rng.uniform(-1, 1, (side_px // grain, side_px // grain, rng.choice([1, 3])))
-    level = rng.uniform(-40, 295) + rng.normal(0, 15, 3) if rng.random() < 0.6 else np.full(3, 128)
-    picture = (level + noise * rng.choice([0, 10, 50, 128])).clip(0, 255).astype(np.uint8)
-    return resize(picture, (side_px, side_px))
+def _compressed(crop_bgr: Frame, suffix: str, setting: int, quality: int) -> Frame:
+    decoded = cv2.imdecode(cv2.imencode(suffix, crop_bgr, [setting, quality])[1], cv2.IMREAD_COLOR)
+    assert decoded is not None
+    return decoded

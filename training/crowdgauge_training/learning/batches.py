@@ -9,8 +9,9 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from crowdgauge_engine.frames import Frame
-from crowdgauge_training.learning.augmentation import degrade, picture_of_nothing, random_crop
+from crowdgauge_training.learning.augmentation import degrade, random_crop
 from crowdgauge_training.learning.corpus import Corpus
+from crowdgauge_training.learning.decoys import heap_of_things, picture_of_nothing, wallpaper
 from crowdgauge_training.learning.targets import density_target
 from crowdgauge_training.recipes import Recipe
 
@@ -44,8 +45,12 @@ class Batches(Dataset[tuple[Tensor, Tensor]]):
     def _crop(self, step: int, slot: int, batch: int, side_px: int) -> tuple[Frame, NDArray[np.float32]]:
         rng = np.random.default_rng([self.seed, step, slot])
         corpus, recipe, kind = self.corpus, self.recipe, rng.random()
-        if kind < recipe.empty_share * 0.15:
+        if kind < recipe.empty_share * 0.1:
             crop_bgr, heads_xy = picture_of_nothing(side_px, rng), np.empty((0, 2))
+        elif kind < recipe.empty_share * 0.45 and corpus.empty:
+            decoy = heap_of_things if rng.random() < 0.6 else wallpaper
+            place = corpus.empty[rng.integers(len(corpus.empty))]
+            crop_bgr, heads_xy = decoy(place.frame_bgr, side_px, rng), np.empty((0, 2))
         else:
             if kind < recipe.empty_share and corpus.empty:
                 picture = corpus.empty[rng.integers(len(corpus.empty))]

@@ -1,5 +1,6 @@
 """A whole training run: load, train with progress and curves, export."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from torch.utils.tensorboard import SummaryWriter
 
+from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.card import Card
 from crowdgauge_engine.network.model import HybridAttentionNetwork
 from crowdgauge_training.labels.image import EmptyScenes
@@ -31,6 +33,7 @@ class Job:
     seed: int
     run_dir: Path
     out: Path
+    parent: Bundle | None = None
 
 
 def run(job: Job) -> None:
@@ -44,9 +47,10 @@ def run(job: Job) -> None:
             "seed": job.seed,
             "data set": corpus.fingerprint(),
             "recipe": asdict(job.recipe) | {"steps": 0},
+            "model to start from": job.parent and hashlib.sha256(job.parent.network_onnx).hexdigest(),
         }
         folder = RunFolder(job.run_dir, identity)
-        trainer = Trainer(job.recipe, corpus, folder, process, job.seed)
+        trainer = Trainer(job.recipe, corpus, folder, process, job.seed, job.parent)
         hardware = f"{process.count} × {process.device.type}, {str(process.precision).removeprefix('torch.')}"
         say(f"{len(corpus.crowds)} images to train on, {len(corpus.validation)} to validate on; {hardware}.")
         if trainer.step:
@@ -57,11 +61,13 @@ def run(job: Job) -> None:
             return
         _train_with_progress(trainer, job, console)
 
+    training = f"recipe {job.recipe_name}, {trainer.step} steps, seed {job.seed}; {hardware}"
+    inherited = job.parent.card.training_data if job.parent else ()
     card = Card(
         name=job.out.stem,
         architecture=job.recipe.architecture,
-        training=f"recipe {job.recipe_name}, {trainer.step} steps, seed {job.seed}; {hardware}",
-        training_data=tuple(corpus.credits),
+        training=f"{job.parent.card.training}; then {training}" if job.parent else training,
+        training_data=tuple(dict.fromkeys([*inherited, *corpus.credits])),
     )
     network = HybridAttentionNetwork(card.architecture, card.normalisation)
     network.load_state_dict(folder.load_best())

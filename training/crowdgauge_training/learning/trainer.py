@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 from torch.utils.data import DataLoader
 
+from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.card import Normalisation
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import size_wh
@@ -17,6 +18,7 @@ from crowdgauge_engine.network.model import HybridAttentionNetwork
 from crowdgauge_training.learning.batches import Batches, first_late_step
 from crowdgauge_training.learning.checkpoints import RunFolder
 from crowdgauge_training.learning.corpus import Corpus
+from crowdgauge_training.learning.export import from_bundle
 from crowdgauge_training.learning.loss import block_error, count_aware_loss, crowd_weight, finishing_loss
 from crowdgauge_training.learning.processes import Process
 from crowdgauge_training.learning.targets import density_target
@@ -53,14 +55,24 @@ def learning_rate(recipe: Recipe, step: int) -> float:
 
 
 class Trainer:
-    def __init__(self, recipe: Recipe, corpus: Corpus, run: RunFolder, process: Process, seed: int) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        corpus: Corpus,
+        run: RunFolder,
+        process: Process,
+        seed: int,
+        parent: Bundle | None = None,
+    ) -> None:
         if recipe.batch % process.count or recipe.late_batch % process.count:
             raise UserError(f"The recipe's batches do not divide among {process.count} processes.")
         self._recipe, self._corpus, self._run, self._process, self._seed = recipe, corpus, run, process, seed
         state = run.load_state()
         torch.manual_seed(seed)
-        pretrained = recipe.pretrained and state is None
+        pretrained = recipe.pretrained and state is None and parent is None
         self._network = HybridAttentionNetwork(recipe.architecture, Normalisation(), pretrained=pretrained)
+        if parent:
+            self._network.load_state_dict(from_bundle(parent).state_dict())
         self._network.to(process.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         parameters = list(self._network.parameters())
         self._optimiser = torch.optim.AdamW(

@@ -1,0 +1,48 @@
+"""Made-up pictures with nobody in them, of the kinds that a network takes for a crowd."""
+
+import cv2
+import numpy as np
+
+from crowdgauge_engine.frames import Frame, resize, size_wh
+
+
+def picture_of_nothing(side_px: int, rng: np.random.Generator) -> Frame:
+    """A flat colour or noise of some grain, as a failing camera sends."""
+    grain = int(rng.choice([1, 1, 2, 4, 8]))
+    noise = rng.uniform(-1, 1, (side_px // grain, side_px // grain, rng.choice([1, 3])))
+    level = rng.uniform(-40, 295) + rng.normal(0, 15, 3) if rng.random() < 0.6 else np.full(3, 128)
+    picture = (level + noise * rng.choice([0, 10, 50, 128])).clip(0, 255).astype(np.uint8)
+    return resize(picture, (side_px, side_px))
+
+
+def heap_of_things(source_bgr: Frame, side_px: int, rng: np.random.Generator) -> Frame:
+    """Head-sized lumps that cast shadows, as stones, leaves and fruit do, in the colours of a real place."""
+    radius_px, squash = np.exp(rng.uniform(np.log(2.5), np.log(18))), rng.uniform(0.3, 0.9)
+    count = min(int(rng.uniform(0.3, 1.2) * (side_px / radius_px) ** 2), 3000)
+    picture = resize(source_bgr, (side_px, side_px)).copy()
+    colours = picture.reshape(-1, 3)[rng.integers(side_px**2, size=count)].astype(float)
+    colours += (colours.mean(axis=0) - colours) * rng.random()
+    colours = (colours + 30) * rng.uniform(0.6, 1.4, (count, 1))
+    shadow, shade = rng.normal(0, 0.2, 2) * radius_px, rng.uniform(0.1, 0.7)
+    corners = np.linspace(0, 2 * np.pi, int(rng.choice([5, 7, 12])), endpoint=False)
+    reach = radius_px * rng.lognormal(0, 0.3, (count, 1)) * rng.uniform(0.8, 1.2, (count, len(corners)))
+    turned = reach * (np.cos(corners) + 1j * squash * np.sin(corners)) * np.exp(7j * rng.random((count, 1)))
+    outlines = np.stack([turned.real, turned.imag], axis=-1)
+    for centre, outline, colour in zip(rng.uniform(0, side_px, (count, 2)), outlines, colours, strict=True):
+        for shift, size, light in ((shadow, 1.15, shade), (0, 1, 0.85), (-shadow, 0.6, 1)):
+            points = (centre + shift + outline * size).astype(np.int32)
+            cv2.fillConvexPoly(picture, points, (colour * light).tolist())
+    grain = rng.standard_normal((side_px, side_px, 1), np.float32) * rng.uniform(0, 25)
+    return cv2.GaussianBlur((picture + grain).clip(0, 255).astype(np.uint8), (0, 0), rng.uniform(0.5, 1.2))
+
+
+def wallpaper(source_bgr: Frame, side_px: int, rng: np.random.Generator) -> Frame:
+    """A piece of a real place, shrunk and repeated, as seats, tiles and windows are."""
+    source_wh = np.array(size_wh(source_bgr))
+    piece_wh = np.maximum(source_wh * rng.uniform(0.08, 0.6), 1).astype(int)
+    left, top = rng.integers(0, source_wh - piece_wh + 1)
+    tile_px = int(side_px * rng.uniform(0.05, 0.5))
+    tile = resize(source_bgr[top : top + piece_wh[1], left : left + piece_wh[0]], (tile_px, tile_px))
+    turn = cv2.getRotationMatrix2D((0, 0), rng.uniform(-30, 30), 1)
+    border = cv2.BORDER_WRAP if rng.random() < 0.5 else cv2.BORDER_REFLECT
+    return cv2.warpAffine(tile, turn, (side_px, side_px), borderMode=border)
