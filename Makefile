@@ -2,10 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 QT_PACKAGES := $(shell cat assets/crowdgauge_assets/qt-packages.txt)
-TEST_PACKAGES := xvfb xauth xdotool python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good tzdata
+TEST_PACKAGES := g++ xvfb xauth xdotool python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good tzdata
 ON_XVFB := QT_QPA_PLATFORM=xcb xvfb-run --auto-servernum --server-args="-screen 0 1600x1000x24 -nolisten tcp"
 
-.PHONY: run install test test-install lint benchmark
+.PHONY: run install test test-install lint benchmark benchmark-gpu ptx
 
 run: install
 	$(BIN)/crowdgauge demo
@@ -25,7 +25,14 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 
 benchmark: $(VENV)/.dev
+	$(BIN)/crowdgauge bench
 	$(ON_XVFB) $(BIN)/python -m benchmarks.cpu
+
+benchmark-gpu: $(VENV)/.dev
+	$(BIN)/python -m benchmarks.gpu
+
+ptx: $(VENV)/.dev
+	$(BIN)/python scripts/make_ptx.py > engine/crowdgauge_engine/kernel/fusion.ptx
 
 $(VENV)/.base: pyproject.toml assets/crowdgauge_assets/qt-packages.txt
 	@scripts/install-packages python3-venv $(QT_PACKAGES)

@@ -1,7 +1,6 @@
-"""Speed, memory and reaction times on this machine. Run `make benchmark` with nothing else running."""
+"""Memory and reaction times on this machine. Run `make benchmark` with nothing else running."""
 
 import os
-import statistics
 import tempfile
 import time
 from datetime import datetime
@@ -9,8 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from crowdgauge_engine.counter import Counter
-from crowdgauge_engine.frames import Frame, resize
+from crowdgauge_engine.frames import Frame
 from crowdgauge_training.simulation.venue import SimulatedVenue
 from tests.rigs.program import logged_rows, started, wait_for
 from tests.rigs.rtsp import RtspCamera
@@ -18,21 +16,6 @@ from tests.rigs.video import encode_stream
 
 CAMERA_FPS = 25
 WATCH_S = 60
-
-
-def counting_speed(frames_bgr: list[Frame]) -> None:
-    counter = Counter.open()
-    print(f"{counter.card.name} on {counter.backend.description}, {os.cpu_count()} cores")
-    for size_wh in [(640, 480), (1280, 720), (1920, 1080)]:
-        sized = [resize(frame_bgr, size_wh) for frame_bgr in frames_bgr]
-        counter.density(sized[0])
-        took_s = []
-        for frame_bgr in sized * 2:
-            start_s = time.perf_counter()
-            _ = counter.density(frame_bgr).count
-            took_s.append(time.perf_counter() - start_s)
-        rate, median_ms = 1 / statistics.mean(took_s), 1000 * statistics.median(took_s)
-        print(f"{size_wh[0]}×{size_wh[1]}, frame to count: {rate:.1f} a second, median {median_ms:.0f} ms")
 
 
 def seconds_until(log: Path, counting: bool) -> float:
@@ -83,7 +66,6 @@ def whole_app(frames_bgr: list[Frame], folder: Path) -> None:
 def main() -> None:
     venue = SimulatedVenue()
     frames_bgr = [venue.frame(60 + index / CAMERA_FPS) for index in range(4 * CAMERA_FPS)]
-    counting_speed(frames_bgr)
     with tempfile.TemporaryDirectory() as folder:
         whole_app(frames_bgr, Path(folder))
 

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from PIL import Image
 
 import crowdgauge  # noqa: F401  # It must set up OpenCV and OpenVINO before they load.
+from crowdgauge_engine.backends import BackendName
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import read_image
 from crowdgauge_training.labels import require_sets
@@ -22,11 +24,19 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_ignore_collect(collection_path, config):
+    """A machine that runs only the GPU tests cannot import what the others need."""
+    gpu_tests = Path(__file__).with_name("gpu")
+    needed = collection_path.is_relative_to(gpu_tests) or gpu_tests.is_relative_to(collection_path)
+    return (config.option.markexpr == "gpu" and not needed) or None
+
+
 @pytest.fixture(autouse=True)
 def data_home(tmp_path, monkeypatch):
     """No test touches the real user's folders."""
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config-home"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data-home"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache-home"))
     return tmp_path / "data-home"
 
 
@@ -49,7 +59,7 @@ def public_data():
 
 @pytest.fixture(scope="session")
 def counter():
-    return Counter.open()
+    return Counter.open(backend=BackendName.OPENVINO)
 
 
 @pytest.fixture(scope="session")
@@ -86,3 +96,13 @@ def mall(public_data):
 def mall_stream(mall, tmp_path_factory):
     """Lightly compressed: a live test sees only a tenth of the frames, and which ones is chance."""
     return encode_stream(tmp_path_factory.mktemp("mall"), [read_image(image.path) for image in mall], crf=12)
+
+
+@pytest.fixture(scope="session")
+def labels(tmp_path_factory):
+    folder, venue, rows = tmp_path_factory.mktemp("labels"), SimulatedVenue(5), ["image,x,y"]
+    for time_s in range(10, 90, 10):
+        Image.fromarray(venue.frame(time_s)[::4, ::4, ::-1]).save(folder / f"{time_s}.jpg", quality=95)
+        rows += [f"{time_s}.jpg,{x / 4},{y / 4}" for x, y in venue.heads_xy(time_s)]
+    (folder / "points.csv").write_text("\n".join(rows))
+    return folder

@@ -1,15 +1,15 @@
 """The one path from a decoded frame to a count."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from crowdgauge_engine import MAX_FRAME_PIXELS
 from crowdgauge_engine.backends import BackendName, open_backend
-from crowdgauge_engine.backends.interface import Backend, NotOurNetwork
+from crowdgauge_engine.backends.interface import Backend, BackendFailed, Cells, Duty, NotOurNetwork
 from crowdgauge_engine.bundle import DEFAULT_MODEL, load_bundle
 from crowdgauge_engine.card import Card
 from crowdgauge_engine.errors import UserError
@@ -20,13 +20,18 @@ _ROUNDING = 1e-4
 """A runtime's fast softplus can come out a few millionths below zero."""
 
 
+def require_scale(scale: float | None) -> None:
+    if scale is not None and not MIN_SCALE <= scale <= MAX_SCALE:
+        raise UserError(f"The scale must lie between {MIN_SCALE:g} and {MAX_SCALE:g}.")
+
+
 class CountError(UserError):
     """This frame has no count."""
 
 
 @dataclass(frozen=True, eq=False)
 class DensityMap:
-    cells: NDArray[np.float32]
+    cells: Cells
     """Persons per cell, finite and never negative, on a grid that covers exactly the frame."""
 
     @property
@@ -46,22 +51,38 @@ class Counter:
         model: str | Path = DEFAULT_MODEL,
         backend: BackendName = BackendName.AUTO,
         scale: float | None = None,
+        duty: Duty | None = None,
     ) -> Self:
-        if scale is not None and not MIN_SCALE <= scale <= MAX_SCALE:
-            raise UserError(f"The scale must lie between {MIN_SCALE:g} and {MAX_SCALE:g}.")
+        require_scale(scale)
         bundle = load_bundle(model)
         try:
-            return cls(bundle.card, open_backend(bundle, backend), scale)
+            return cls(bundle.card, open_backend(bundle, backend, duty), scale)
         except NotOurNetwork:
             raise UserError(f"Model {model} does not hold a Crowdgauge network.") from None
 
     def density(self, frame_bgr: Frame, scale: float | None = None) -> DensityMap:
+        (cells,) = self.infer([self.at_working_size(frame_bgr, scale)])
+        return self.checked(cells)
+
+    def close(self) -> None:
+        self.backend.close()
+
+    # The three steps of `density`, for callers that count several frames at once.
+
+    def at_working_size(self, frame_bgr: Frame, scale: float | None = None) -> Frame:
         """`scale` is a camera's own; it wins over the counter's, which wins over the card's."""
         width, height = size_wh(frame_bgr)
         if width * height > MAX_FRAME_PIXELS:
             raise CountError(f"The frame is {TOO_LARGE}.")
-        working_wh = self.card.working_sizes.fit((width, height), scale or self.scale)
-        (cells,) = self.backend.infer([resize(frame_bgr, working_wh)])
+        return resize(frame_bgr, self.card.working_sizes.fit((width, height), scale or self.scale))
+
+    def infer(self, working_frames_bgr: Sequence[Frame]) -> list[Cells]:
+        try:
+            return self.backend.infer(working_frames_bgr)
+        except BackendFailed as error:
+            raise CountError(str(error)) from None
+
+    def checked(self, cells: Cells) -> DensityMap:
         if not (np.isfinite(cells).all() and cells.min() >= -_ROUNDING):
             raise CountError(f"Model {self.card.name} gave values that are not a density.")
         return DensityMap(np.maximum(cells, 0))

@@ -62,5 +62,6 @@ def resize(frame_bgr: Frame, to_wh: tuple[int, int]) -> Frame:
     width, height = size_wh(frame_bgr)
     if (width, height) == to_wh:
         return frame_bgr
-    shrinking = to_wh[0] * to_wh[1] < width * height
+    # Up to here, which is 1080p to 720p, two samples each way lose no pixel and cost a quarter of averaging.
+    shrinking = 1.5**2 * to_wh[0] * to_wh[1] < width * height
     return cv2.resize(frame_bgr, to_wh, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)

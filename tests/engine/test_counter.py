@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdgauge_engine.backends import BackendName, open_backend
+from crowdgauge_engine.backends import open_backend
 from crowdgauge_engine.bundle import load_bundle
 from crowdgauge_engine.card import WorkingSizes
 from crowdgauge_engine.counter import Counter, CountError
-from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import read_image
 from crowdgauge_training.simulation.crowd import CYCLE_S
 from crowdgauge_training.simulation.venue import SimulatedVenue
@@ -76,8 +75,3 @@ def test_a_network_that_gives_nan_gives_no_count(crowd_frames):
     backend = open_backend(replace(bundle, network_onnx=model.SerializeToString(), int8_ir=None))
     with pytest.raises(CountError, match="not a density"):
         Counter(bundle.card, backend).density(crowd_frames[0])
-
-
-def test_a_back_end_that_is_asked_for_never_falls_back():
-    with pytest.raises(UserError, match="tensorrt"):
-        Counter.open(backend=BackendName.TENSORRT)

@@ -37,11 +37,11 @@ def logged_rows(folder):
     return [row for path in sorted(folder.glob("counts/*/*.csv")) for row in table(path.read_text("utf-8"))]
 
 
-def wait_for(condition, timeout_s=30):
+def wait_for(condition, timeout_s=30, every_s=0.05):
     deadline_s = time.monotonic() + timeout_s
     while not (result := condition()):
         assert time.monotonic() < deadline_s, "It did not happen in time."
-        time.sleep(0.05)
+        time.sleep(every_s)
     return result
 
 

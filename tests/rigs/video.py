@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-import av
-
 FPS = 10
 
 
@@ -20,6 +18,8 @@ class EncodedStream:
 
 def encode_stream(folder, frames_bgr, codec="h264", fps=FPS, crf=21):
     """As a camera encodes: no B-frames, and a key frame with its headers every second."""
+    import av  # Here, since the GPU tests run without it.
+
     encoder = av.CodecContext.create({"h264": "libx264", "h265": "libx265"}[codec], "w")
     encoder.height, encoder.width = frames_bgr[0].shape[:2]
     encoder.pix_fmt, encoder.time_base, encoder.framerate = "yuv420p", Fraction(1, fps), fps
@@ -41,6 +41,8 @@ def encode_stream(folder, frames_bgr, codec="h264", fps=FPS, crf=21):
 
 
 def write_video(path, frames_bgr):
+    import av
+
     options = {"movflags": "faststart"} if path.suffix.lower() == ".mp4" else {}
     with av.open(str(path), "w", options=options) as container:
         stream = container.add_stream("libx264", FPS, {"preset": "veryfast", "crf": "20", "g": str(FPS)})

@@ -4,7 +4,6 @@ import socket
 import subprocess
 import sys
 
-import cv2
 import numpy as np
 import pytest
 import torch
@@ -13,21 +12,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from crowdgauge_engine.bundle import load_bundle
 from crowdgauge_engine.counter import Counter
-from crowdgauge_training.learning.export import from_bundle
+from crowdgauge_engine.network.weights import from_bundle
 from crowdgauge_training.simulation.venue import SimulatedVenue
 from tests.rigs.program import run, started, wait_for
 
 ONE_CPU_THREAD = {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
-
-
-@pytest.fixture(scope="module")
-def labels(tmp_path_factory):
-    folder, venue, rows = tmp_path_factory.mktemp("labels"), SimulatedVenue(5), ["image,x,y"]
-    for time_s in range(10, 90, 10):
-        cv2.imwrite(folder / f"{time_s}.jpg", venue.frame(time_s)[::4, ::4])
-        rows += [f"{time_s}.jpg,{x / 4},{y / 4}" for x, y in venue.heads_xy(time_s)]
-    (folder / "points.csv").write_text("\n".join(rows))
-    return folder
 
 
 @pytest.fixture(scope="module")
@@ -93,18 +82,15 @@ def test_torchrun_trains_in_two_processes(labels, tmp_path):
     assert "10 steps, seed 0; 2 × cpu" in load_bundle(tmp_path / "my-smoke.cgmodel").card.training
 
 
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU")
-def test_a_gpu_is_used_with_mixed_precision(labels, tmp_path):
-    from crowdgauge_training.learning.checkpoints import RunFolder
-    from crowdgauge_training.learning.corpus import load_corpus
-    from crowdgauge_training.learning.processes import joined_process
-    from crowdgauge_training.learning.trainer import Trainer
-    from crowdgauge_training.recipes import RECIPES
-
-    corpus = load_corpus([labels], None, RECIPES["smoke"], print)
-    with joined_process() as process:
-        results = list(Trainer(RECIPES["smoke"], corpus, RunFolder(tmp_path, {}), process, 0).steps())
-    assert process.device.type == "cuda"
-    assert process.precision != torch.float32
-    assert results[-1].validation.block_error < results[19].validation.block_error
+def test_a_run_from_a_model_starts_with_what_that_has_learned(finished_run, labels, tmp_path):
+    run("train", labels, "--recipe", "smoke", "--from", "haf-lite", "--steps", 1, "--run-dir", tmp_path)
+    inherited, fresh = (load_bundle(each / "my-smoke.cgmodel").card for each in (tmp_path, finished_run))
+    assert inherited.training.startswith(f"{load_bundle().card.training}; then recipe smoke")
+    assert set(load_bundle().card.training_data) < set(inherited.training_data)
+    kernel = "front_end.stem.0.weight"
+    before, after = (
+        from_bundle(load_bundle()).state_dict()[kernel],
+        load_file(tmp_path / "best.safetensors")[kernel],
+    )
+    assert torch.cosine_similarity(before.flatten(), after.flatten(), 0) > 0.99
+    assert "then" not in fresh.training

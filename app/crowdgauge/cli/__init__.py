@@ -10,6 +10,7 @@ from crowdgauge.capture.source import may_hold_password
 from crowdgauge.cli.count import count
 from crowdgauge.cli.models import card, evaluate
 from crowdgauge.cli.record import record
+from crowdgauge.cli.speed import bench, build_engine
 from crowdgauge.cli.window import demo, reopen, watch
 from crowdgauge_engine.errors import UserError
 from crowdgauge_training.command import train
@@ -19,7 +20,7 @@ _app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (demo, watch, record, count, evaluate, card, train):
+for _command in (demo, watch, record, count, evaluate, card, train, build_engine, bench):
     _app.command()(_command)
 
 
@@ -51,7 +52,8 @@ def _is_quoted(argument: str, message: str) -> bool:
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    logging.getLogger("crowdgauge").setLevel(logging.INFO)
+    for package in ("crowdgauge", "crowdgauge_engine"):
+        logging.getLogger(package).setLevel(logging.INFO)
     try:
         sys.exit(_app(prog_name="crowdgauge", standalone_mode=False))
     except typer.Abort:

@@ -14,6 +14,7 @@ from rich.progress import track
 from crowdgauge.capture.recording import RECORDING_FAULTS, VIDEO_SUFFIXES, DecodingStopped, recorded_frames
 from crowdgauge.capture.source import may_hold_password
 from crowdgauge.cli import options
+from crowdgauge.cli.counting import open_counter
 from crowdgauge.records.names import as_text_cell
 from crowdgauge_engine.backends import BackendName
 from crowdgauge_engine.bundle import DEFAULT_MODEL
@@ -32,7 +33,14 @@ def count(
     backend: options.Backend = BackendName.AUTO,
 ) -> None:
     """Count images and videos as fast as possible, and print CSV: source,frame,seconds,count."""
-    counter = Counter.open(model, backend, scale)
+    with open_counter(model, backend, scale) as counter:
+        failures = _count(counter, paths)
+    if failures:
+        raise typer.Exit(1)
+
+
+def _count(counter: Counter, paths: list[str]) -> int:
+    """Returns how many could not be counted."""
     files: list[Path] = []
     failures = 0
     for text in paths:
@@ -54,8 +62,7 @@ def count(
         except UserError as error:
             failures += 1
             print(f"{path}: {error}" if isinstance(error, CountError) else error, file=sys.stderr)
-    if failures:
-        raise typer.Exit(1)
+    return failures
 
 
 def _files(text: str) -> list[Path]:

@@ -11,14 +11,14 @@ from rich.console import Console
 from rich.progress import track
 
 from crowdgauge.cli import options
+from crowdgauge.cli.counting import open_counter
 from crowdgauge_engine.backends import BackendName
 from crowdgauge_engine.bundle import DEFAULT_MODEL, load_bundle
-from crowdgauge_engine.counter import Counter
 
 
 def evaluate(
     data: Annotated[Path, typer.Argument(help="ShanghaiTech, a part of it, or a folder with a points.csv.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    as_json: options.Json = False,
     model: options.Model = DEFAULT_MODEL,
     scale: options.Scale = None,
     backend: options.Backend = BackendName.AUTO,
@@ -29,12 +29,12 @@ def evaluate(
 
     sets = labels.require_sets(data)
     sets = [found for found in sets if found.split == "test"] or sets
-    counter = Counter.open(model, backend, scale)
     images = [image for found in sets for image in found.images]
     progress = track(
         images, "Counting", console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
     )
-    result = evaluation.evaluate(counter, progress)
+    with open_counter(model, backend, scale) as counter:
+        result = evaluation.evaluate(counter, progress)
     if result.points_outside:
         print(
             f"{result.points_outside} points lie outside their image; they count as people.", file=sys.stderr

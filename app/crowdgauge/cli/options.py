@@ -13,13 +13,13 @@ Scale = Annotated[
     typer.Option(help="Enlarges frames before counting; above 1 for tiny heads.", show_default="the card's"),
 ]
 Backend = Annotated[BackendName, typer.Option(help="What runs the network.")]
-Sources = Annotated[
-    list[str],
-    typer.Argument(
-        metavar="SOURCE… | VENUE.toml",
-        help="RTSP or HTTP addresses, video files or webcam numbers; or one venue file.",
-    ),
-]
+_SOURCES = typer.Argument(
+    metavar="SOURCE… | VENUE.toml",
+    help="RTSP or HTTP addresses, video files or webcam numbers; or one venue file.",
+)
+Sources = Annotated[list[str], _SOURCES]
+OptionalSources = Annotated[list[str] | None, _SOURCES]
+Json = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
 Log = Annotated[
     Path | None,
     typer.Option(

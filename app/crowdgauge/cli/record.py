@@ -11,6 +11,7 @@ import typer
 
 from crowdgauge.capture.source import Kind
 from crowdgauge.cli import options
+from crowdgauge.cli.counting import open_counter
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.monitoring.view import CameraView
 from crowdgauge.reading import Origin, Status
@@ -18,7 +19,6 @@ from crowdgauge.records.recorder import Recorder
 from crowdgauge.venue.loading import cameras_from
 from crowdgauge_engine.backends import BackendName
 from crowdgauge_engine.bundle import DEFAULT_MODEL
-from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.errors import UserError
 
 _log = logging.getLogger(__name__)
@@ -40,18 +40,19 @@ def record(
     cameras = cameras_from(sources)
     if log is None and all(camera.source.kind is Kind.FILE for camera in cameras):
         raise UserError("A replay is never written to your data folder: name a folder with --log DIR.")
-    counter = Counter.open(model, backend, scale)
     with (
+        open_counter(model, backend, scale, live=True) as counter,
         closing(Monitor(counter, _FRAME_EVERY_S)) as monitor,
         closing(Recorder(monitor.views, log)) as recorder,
     ):
         if any(camera.source.origin is Origin.LIVE for camera in cameras):
             recorder.claim_folder()
         _log.info(
-            "Recording to %s with %s on %s.",
+            "Recording to %s with %s on %s. %s",
             recorder.folder_for(Origin.LIVE),
             counter.card.name,
             counter.backend.description,
+            counter.backend.note,
         )
         for camera in cameras:
             monitor.add(camera)

@@ -1,8 +1,10 @@
 """The commands that open the window. Qt is imported only once it is known to start."""
 
+from contextlib import closing
 from pathlib import Path
 
 from crowdgauge.cli import options
+from crowdgauge.cli.counting import open_counter
 from crowdgauge.ui.preflight import require_qt
 from crowdgauge.venue.loading import cameras_from, venue_file
 from crowdgauge.venue.model import CameraSettings
@@ -19,7 +21,7 @@ def demo(
     """Open the window on a simulated venue, counted by the real model."""
     from crowdgauge.venue.demo import demo_camera
 
-    _open(Counter.open(model, backend, scale), [demo_camera()])
+    _open(open_counter(model, backend, scale, live=True), [demo_camera()])
 
 
 def watch(
@@ -31,17 +33,21 @@ def watch(
 ) -> None:
     """Open the window on cameras or video files."""
     cameras = cameras_from(sources)
-    _open(Counter.open(model, backend, scale), cameras, log, venue_file(sources))
+    _open(open_counter(model, backend, scale, live=True), cameras, log, venue_file(sources))
 
 
 def reopen() -> None:
-    _open(Counter.open(), [])
+    _open(open_counter(DEFAULT_MODEL, BackendName.AUTO, None, live=True), [])
 
 
 def _open(
-    counter: Counter, cameras: list[CameraSettings], log: Path | None = None, venue: Path | None = None
+    opened: closing[Counter],
+    cameras: list[CameraSettings],
+    log: Path | None = None,
+    venue: Path | None = None,
 ) -> None:
-    require_qt()
-    from crowdgauge.ui.application import run
+    with opened as counter:
+        require_qt()
+        from crowdgauge.ui.application import run
 
-    run(counter, cameras, log, venue)
+        run(counter, cameras, log, venue)

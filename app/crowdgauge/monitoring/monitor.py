@@ -2,6 +2,8 @@
 
 import logging
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from crowdgauge.capture.camera import Camera
@@ -32,6 +34,10 @@ class _Watched:
     taken: CapturedFrame | None = None
     taken_s: float = 0.0
     repeats: RepeatWatch = field(default_factory=RepeatWatch)
+
+    def conclude(self, result: Counted | Unknown) -> None:
+        assert self.taken is not None
+        self.measurement = Measurement(self.taken.captured_s, result)
 
 
 class Monitor:
@@ -96,30 +102,50 @@ class Monitor:
                 self._new_frame.wait(0.5)
                 continue
             # Whoever has waited longest, so that under load every camera slows evenly.
-            watched = min(waiting, key=lambda each: each.taken_s)
-            early_s = watched.taken_s + 1 / _MAX_COUNTS_PER_S - steady_s()
-            if early_s > 0:
-                self._new_frame.wait(early_s)
-                continue
+            waiting.sort(key=lambda each: each.taken_s)
+            due_s = steady_s() - 1 / _MAX_COUNTS_PER_S
+            if due := [each for each in waiting if each.taken_s <= due_s]:
+                self._count(due[: self.counter.backend.frames_at_once])
+            else:
+                self._new_frame.wait(waiting[0].taken_s - due_s)
+
+    def _count(self, due: list[_Watched]) -> None:
+        start_s, ready = steady_s(), []
+        for watched in due:
             frame = watched.camera.feed.newest
             assert frame is not None
-            watched.taken, watched.taken_s = frame, steady_s()
-            watched.measurement = Measurement(frame.captured_s, self._measure(watched, frame))
-            if isinstance(watched.measurement.result, Counted):
-                self._timings = (*self._timings[-63:], (watched.taken_s, steady_s() - watched.taken_s))
+            watched.taken, watched.taken_s = frame, start_s
+            with _failing(watched):
+                thumbnail = Thumbnail(frame.frame_bgr)
+                if fault := thumbnail.unusable():
+                    watched.conclude(fault)
+                else:
+                    working = self.counter.at_working_size(frame.frame_bgr, watched.settings.scale)
+                    ready.append((watched, thumbnail, working))
+        if not ready:
+            return
+        with _failing(*(watched for watched, _, _ in ready)):
+            maps = self.counter.infer([working for _, _, working in ready])
+            for (watched, thumbnail, _), cells in zip(ready, maps, strict=True):
+                with _failing(watched):
+                    counted = Counted.of(self.counter.checked(cells), watched.settings.zones, thumbnail)
+                    live = watched.camera.feed.origin is Origin.LIVE
+                    frozen = watched.repeats.frozen(thumbnail, counted.total, start_s) if live else None
+                    watched.conclude(frozen or counted)
+            each_s = (steady_s() - start_s) / len(ready)
+            self._timings = (
+                *self._timings[-255:],
+                *((start_s + k * each_s, each_s) for k in range(len(ready))),
+            )
 
-    def _measure(self, watched: _Watched, frame: CapturedFrame) -> Counted | Unknown:
-        try:
-            thumbnail = Thumbnail(frame.frame_bgr)
-            if fault := thumbnail.unusable():
-                return fault
-            density = self.counter.density(frame.frame_bgr, watched.settings.scale)
-            counted = Counted.of(density, watched.settings.zones, thumbnail)
-        except CountError as error:
-            return Unknown(Status.ERROR, str(error))
-        except Exception as error:  # Whatever one frame does, the other cameras must still be counted.
-            _log.debug("Counting failed", exc_info=True)
-            return Unknown(Status.ERROR, f"Counting failed ({type(error).__name__}).")
-        if watched.camera.feed.origin is Origin.LIVE:
-            return watched.repeats.frozen(thumbnail, counted.total, frame.captured_s) or counted
-        return counted
+
+@contextmanager
+def _failing(*affected: _Watched) -> Iterator[None]:
+    """Whatever one frame does, it leaves an unknown, and the other cameras are still counted."""
+    try:
+        yield
+    except Exception as error:
+        _log.debug("Counting failed", exc_info=True)
+        reason = str(error) if isinstance(error, CountError) else f"Counting failed ({type(error).__name__})."
+        for watched in affected:
+            watched.conclude(Unknown(Status.ERROR, reason))

@@ -16,6 +16,8 @@ class StatusBar(QStatusBar):
         self.recording, self.engine = ElidedLabel(size_px=12), Label(size_px=12)
         # Permanent, because Qt hides the others whenever the mouse is over a menu.
         self.addPermanentWidget(self.recording, 1)
+        self.engine_note = ElidedLabel(size_px=12)
+        self.addPermanentWidget(self.engine_note, 1)
         self.addPermanentWidget(self.engine)
 
     def show_state(self, monitor: Monitor, recorder: Recorder, current: CameraView | None) -> None:
@@ -23,6 +25,8 @@ class StatusBar(QStatusBar):
         if speed := monitor.speed():
             parts.append(f"{speed.counts_per_s:.1f} counts a second, {speed.ms_per_count:.0f} ms each")
         self.engine.show_text("  ·  ".join(parts), theme.MUTED)
+        backend = monitor.counter.backend
+        self.engine_note.show_text(backend.note, theme.PROBLEM if backend.degraded else theme.MUTED)
 
         folder = recorder.folder_for(current.feed.origin) if current else None
         if recorder.problem:

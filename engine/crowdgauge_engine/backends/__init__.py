@@ -2,7 +2,8 @@
 
 from enum import StrEnum
 
-from crowdgauge_engine.backends.interface import Backend
+from crowdgauge_engine.backends.candidates import Candidate
+from crowdgauge_engine.backends.interface import Backend, BackendFailed, Duty
 from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.errors import UserError
 
@@ -14,10 +15,20 @@ class BackendName(StrEnum):
     OPENVINO = "openvino"
 
 
-def open_backend(bundle: Bundle, name: BackendName = BackendName.AUTO) -> Backend:
-    """A back end that is asked for by name never falls back to another."""
-    if name not in (BackendName.AUTO, BackendName.OPENVINO):
-        raise UserError(f"This version has no {name} back end: use --backend openvino.")
-    from crowdgauge_engine.backends.openvino_cpu import OpenVinoBackend
+ENGINES = (Candidate.PLUGIN_ENGINE, Candidate.PLAIN_ENGINE)
 
-    return OpenVinoBackend(bundle)
+
+def open_backend(bundle: Bundle, name: BackendName = BackendName.AUTO, duty: Duty | None = None) -> Backend:
+    """A back end that is asked for by name never falls back to another."""
+    from crowdgauge_engine.backends.openvino_cpu import OpenVinoBackend
+    from crowdgauge_engine.backends.supervisor import Supervisor
+
+    duty = duty or Duty()
+    if name is BackendName.OPENVINO:
+        return OpenVinoBackend(bundle)
+    if name is BackendName.AUTO:
+        return Supervisor(bundle, (*ENGINES, Candidate.TORCH_GPU), OpenVinoBackend(bundle), duty)
+    try:
+        return Supervisor(bundle, ENGINES if name is BackendName.TENSORRT else (Candidate.TORCH,), None, duty)
+    except BackendFailed as error:
+        raise UserError(f"The {name} back end cannot run. {error}") from None

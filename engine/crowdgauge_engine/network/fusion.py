@@ -1,5 +1,6 @@
 """The paper's fusion, kept apart so that a fused kernel can take its place in the exported graph."""
 
+import torch
 from torch import Tensor, nn
 
 
@@ -7,4 +8,5 @@ class SoftmaxFusion(nn.Module):
     """out[h, w] = Σ_c softmax_c(attention)[c, h, w] · features[c, h, w]"""
 
     def forward(self, attention: Tensor, features: Tensor) -> Tensor:
-        return (attention.softmax(dim=1) * features).sum(dim=1, keepdim=True)
+        wide = torch.promote_types(features.dtype, torch.float32)
+        return (attention.to(wide).softmax(dim=1) * features.to(wide)).sum(dim=1, keepdim=True)

@@ -69,11 +69,12 @@ class HybridAttentionNetwork(nn.Module):
         self.feature_path = nn.Sequential(
             conv_norm_relu(2 * track, track, 3), conv_norm_relu(track, track, 3), _last_conv(track, 2 * track)
         )
-        self.fusion = SoftmaxFusion()
+        self.fusion: nn.Module = SoftmaxFusion()
 
     def forward(self, frames_bgr: Tensor) -> Tensor:
-        primary = self.front_end((frames_bgr.permute(0, 3, 1, 2).float() - self.mean) * self.inverse_std)
+        pixels = (frames_bgr.permute(0, 3, 1, 2).float() - self.mean) * self.inverse_std
+        primary = self.front_end(pixels.to(next(self.parameters()).dtype))
         stack = torch.cat([self.local_track(primary), self.global_track(primary)], dim=1)
-        fused = self.fusion(stack.relu().sigmoid().float(), self.feature_path(stack).float())
+        fused = self.fusion(stack.relu().sigmoid(), self.feature_path(stack))
         # The fusion alone can go negative.
         return nn.functional.softplus(fused)

@@ -33,7 +33,8 @@ def heap_of_things(source_bgr: Frame, side_px: int, rng: np.random.Generator) ->
             points = (centre + shift + outline * size).astype(np.int32)
             cv2.fillConvexPoly(picture, points, (colour * light).tolist())
     grain = rng.standard_normal((side_px, side_px, 1), np.float32) * rng.uniform(0, 25)
-    return cv2.GaussianBlur((picture + grain).clip(0, 255).astype(np.uint8), (0, 0), rng.uniform(0.5, 1.2))
+    picture = (picture + grain).clip(0, 255).astype(np.uint8)
+    return np.asarray(cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.5, 1.2)))
 
 
 def wallpaper(source_bgr: Frame, side_px: int, rng: np.random.Generator) -> Frame:

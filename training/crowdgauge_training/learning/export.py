@@ -1,4 +1,4 @@
-"""Between a PyTorch network and the ONNX file in a bundle, in both directions."""
+"""From a PyTorch network to the ONNX file in a bundle."""
 
 import logging
 import warnings
@@ -10,7 +10,6 @@ import onnxscript.optimizer
 import torch
 from onnx import numpy_helper
 
-from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.card import SIZE_MULTIPLE
 from crowdgauge_engine.network.model import HybridAttentionNetwork
 
@@ -56,12 +55,3 @@ def _store_kernels_in_fp16(graph: onnx.GraphProto) -> None:
         graph.node.insert(
             0, onnx.helper.make_node("Cast", [name], [node.input[1]], to=onnx.TensorProto.FLOAT)
         )
-
-
-def from_bundle(bundle: Bundle) -> HybridAttentionNetwork:
-    network = HybridAttentionNetwork(bundle.card.architecture, bundle.card.normalisation)
-    stored = {tensor.name: tensor for tensor in onnx.load_from_string(bundle.network_onnx).graph.initializer}
-    for name, tensor in network.state_dict().items():
-        if tensor.is_floating_point():
-            tensor.copy_(torch.tensor(numpy_helper.to_array(stored[name])))
-    return network.eval()

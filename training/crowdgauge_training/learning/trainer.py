@@ -15,10 +15,10 @@ from crowdgauge_engine.card import Normalisation
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import size_wh
 from crowdgauge_engine.network.model import HybridAttentionNetwork
+from crowdgauge_engine.network.weights import from_bundle
 from crowdgauge_training.learning.batches import Batches, first_late_step
 from crowdgauge_training.learning.checkpoints import RunFolder
 from crowdgauge_training.learning.corpus import Corpus
-from crowdgauge_training.learning.export import from_bundle
 from crowdgauge_training.learning.loss import block_error, count_aware_loss, crowd_weight, finishing_loss
 from crowdgauge_training.learning.processes import Process
 from crowdgauge_training.learning.targets import density_target

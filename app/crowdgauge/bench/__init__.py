@@ -1,0 +1,1 @@
+"""How fast this machine counts, and how many cameras it can carry."""

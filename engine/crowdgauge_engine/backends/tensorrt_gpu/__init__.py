@@ -1,0 +1,1 @@
+"""The TensorRT back end. Only the worker process imports `tensorrt` and `pycuda`."""

@@ -1,0 +1,35 @@
+"""A bundle's weights as a PyTorch network."""
+
+from itertools import pairwise
+
+import onnx
+import torch
+from onnx import numpy_helper
+from torch import nn
+from torch.nn.utils import fuse_conv_bn_eval
+
+from crowdgauge_engine.bundle import Bundle
+from crowdgauge_engine.network.model import HybridAttentionNetwork
+
+
+def from_bundle(bundle: Bundle) -> HybridAttentionNetwork:
+    network = HybridAttentionNetwork(bundle.card.architecture, bundle.card.normalisation)
+    stored = {tensor.name: tensor for tensor in onnx.load_from_string(bundle.network_onnx).graph.initializer}
+    for name, tensor in network.state_dict().items():
+        if tensor.is_floating_point():
+            tensor.copy_(torch.tensor(numpy_helper.to_array(stored[name])))
+    return network.eval()
+
+
+def in_fp16(network: HybridAttentionNetwork, fusion: nn.Module) -> HybridAttentionNetwork:
+    """Changes it, for counting only. BatchNorm is folded first, since a variance can pass FP16's range."""
+    for module in list(network.modules()):
+        for (conv_name, conv), (norm_name, norm) in pairwise(list(module.named_children())):
+            if isinstance(conv, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
+                setattr(module, conv_name, fuse_conv_bn_eval(conv, norm))
+                setattr(module, norm_name, nn.Identity())
+    for module in network.modules():
+        if isinstance(module, nn.Conv2d):
+            module.half()
+    network.fusion = fusion
+    return network

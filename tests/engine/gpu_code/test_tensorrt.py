@@ -1,0 +1,65 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from crowdgauge_engine.backends.profiles import GENERAL, Profile
+from crowdgauge_engine.backends.tensorrt_gpu.cache import CachedEngine, cache_folder
+
+ENGINE = CachedEngine(b"graph", "H100", "11.4", "ptx", GENERAL)
+
+
+def nvidias_answer(check):
+    result = subprocess.run(
+        [sys.executable, "-m", "tests.rigs.nvidia_checks", check], capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout.splitlines()[-1])
+
+
+def test_our_builder_builds_the_shipped_models_fp16_engines_with_tensorrt_rtx():
+    found = nvidias_answer("build")
+    assert min(found["plan_bytes"]) > 5e6
+    assert found["shares"]
+    assert all(0 <= share <= 1 for share in found["shares"])
+    unreadable, impossible = found["refusals"]
+    assert "could not read the network" in unreadable
+    assert "could not build the engine" in impossible
+    assert "no reason" not in impossible
+
+
+def test_the_plugin_passes_nvidias_validation_and_launches_enough_threads():
+    assert nvidias_answer("plugin") == {
+        "validates": True,
+        "output": ["FLOAT", [3, 1, 90, 161]],
+        "launch": ["fuse_planar", 85, 128, [3, 64, 90 * 161]],
+    }
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"graph_onnx": b"other"},
+        {"gpu": "L4"},
+        {"tensorrt_version": "10.16"},
+        {"kernel": ""},
+        {"profile": Profile.for_cameras((1280, 720))},
+    ],
+)
+def test_anothers_engine_is_never_used_even_under_this_ones_name(change):
+    other = replace(ENGINE, **change)
+    other.write(b"plan")
+    assert (other.read(), ENGINE.read()) == (b"plan", None)
+    other.path.rename(ENGINE.path)
+    assert ENGINE.read() is None
+
+
+def test_a_truncated_or_damaged_engine_is_never_used():
+    ENGINE.write(b"a long plan")
+    assert list(cache_folder().iterdir()) == [ENGINE.path]
+    whole = ENGINE.path.read_bytes()
+    for content in (b"", whole[:10], whole[:-1], whole[:-1] + b"!"):
+        ENGINE.path.write_bytes(content)
+        assert ENGINE.read() is None
