@@ -27,6 +27,7 @@ lint: $(VENV)/.dev
 benchmark: $(VENV)/.dev
 	$(BIN)/crowdgauge bench
 	$(ON_XVFB) $(BIN)/python -m benchmarks.cpu
+	$(ON_XVFB) $(BIN)/python -m benchmarks.control_room
 
 benchmark-gpu: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.gpu

@@ -1,11 +1,50 @@
-"""The clock by which frames age. All processes of a machine share it."""
+"""The clock by which frames age, and local times as people read them."""
 
+import math
 import sys
 import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+_DAY_S = 86400
+_TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200)
 
 
 def steady_s() -> float:
+    """All processes of a machine share it."""
     if sys.platform == "linux":
         # time.monotonic stops while the computer sleeps, so an old count would wake up fresh.
         return time.clock_gettime(time.CLOCK_BOOTTIME)
     return time.monotonic()
+
+
+def local_time(unix_s: float) -> datetime:
+    """With the UTC offset of that moment, which is not today's across a clock change."""
+    return datetime.fromtimestamp(max(unix_s, _DAY_S), UTC).astimezone()
+
+
+def duration_text(seconds: float) -> str:
+    minutes, rest_s = divmod(max(round(seconds), 0), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60:02} min"
+    return f"{minutes} min {rest_s:02} s" if minutes else f"{rest_s} s"
+
+
+def time_ticks(first_s: float, last_s: float, most: float) -> tuple[int, list[int]]:
+    """A round step, and the round local times that it gives."""
+    wanted_s = (last_s - first_s) / max(most, 1)
+    step_s = next((step for step in _TICK_STEPS_S if step >= wanted_s), _DAY_S * math.ceil(wanted_s / _DAY_S))
+    offset = local_time(first_s).utcoffset()
+    offset_s = int(offset.total_seconds()) if offset else 0
+    start_s = math.ceil((first_s + offset_s) / step_s) * step_s - offset_s
+    return step_s, list(range(start_s, int(last_s) + 1, step_s))
+
+
+def time_labels(ticks_s: Sequence[float], step_s: float) -> list[str]:
+    moments = [local_time(tick) for tick in ticks_s]
+    form = "%H:%M:%S" if step_s < 60 else "%H:%M"
+    if step_s >= 7200:
+        form = f"%a %d {form}"
+    if len({moment.utcoffset() for moment in moments}) > 1:
+        form += " %Z"
+    return [moment.strftime(form) for moment in moments]

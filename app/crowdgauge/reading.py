@@ -1,11 +1,20 @@
-"""The reading: the one value that the window, the record and the log all show."""
+"""The reading: the one value that the window, the alarms, the record and the log all work from."""
 
 import math
+from bisect import bisect_right
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TypeAlias
 
 MAX_AGE_S = 3.0
 WHOLE_FRAME = "all"
+GROUP_TOTAL = "total"
+"""A group's reading has the group's name for its camera, and this for its zone."""
+
+Place: TypeAlias = tuple[str, str]
+"""A camera's name and a zone's."""
+Steps: TypeAlias = tuple[float, float, float]
+"""Where busy, warning and critical begin."""
 
 
 class Status(StrEnum):
@@ -18,6 +27,7 @@ class Status(StrEnum):
     FROZEN = "frozen"
     DARK = "dark"
     BLANK = "blank"
+    MOVED = "moved"
     ERROR = "error"
     ENDED = "ended"
 
@@ -28,6 +38,10 @@ class Level(StrEnum):
     WARNING = "warning"
     CRITICAL = "critical"
     UNKNOWN = "unknown"
+
+
+RISING = (Level.NORMAL, Level.BUSY, Level.WARNING, Level.CRITICAL)
+WORST_FIRST = (Level.CRITICAL, Level.WARNING, Level.UNKNOWN, Level.BUSY, Level.NORMAL, None)
 
 
 class Origin(StrEnum):
@@ -45,6 +59,34 @@ class Unknown:
 
 
 @dataclass(frozen=True)
+class Limits:
+    """Each is named after the figure of a reading to which it applies."""
+
+    count: Steps | None = None
+    density: Steps | None = None
+    peak_density: Steps | None = None
+
+    def level(self, figures: "Figures | Reading", share: float = 1) -> Level:
+        """The worst of them. With a `share`, as if every limit were that much lower."""
+        pairs = ((steps, getattr(figures, name)) for name, steps in vars(self).items() if steps)
+        return RISING[max(bisect_right(steps, value / share) for steps, value in pairs)]
+
+    def __str__(self) -> str:
+        units = {"count": "people", "density": "per m²", "peak_density": "per m² at the peak"}
+        parts = (
+            (" / ".join(f"{each:g}" for each in steps), name) for name, steps in vars(self).items() if steps
+        )
+        return ", ".join(f"{numbers} {units[name]}" for numbers, name in parts)
+
+
+@dataclass(frozen=True)
+class Figures:
+    count: float
+    density: float | None = None
+    peak_density: float | None = None
+
+
+@dataclass(frozen=True)
 class Reading:
     camera: str
     zone: str
@@ -54,14 +96,43 @@ class Reading:
     count: float | None = None
     density: float | None = None
     """Persons per m², where the zone has an area."""
-    level: Level | None = None
-    """None where the zone has no limits."""
+    peak_density: float | None = None
+    """In its most crowded few square metres, where the camera is calibrated."""
+    limits: Limits | None = None
     age_s: float | None = None
 
     def __post_init__(self) -> None:
+        figures = [each for each in (self.count, self.density, self.peak_density) if each is not None]
         if self.status is Status.OK:
-            honest = self.count is not None and math.isfinite(self.count) and self.level is not Level.UNKNOWN
+            honest = self.count is not None and all(map(math.isfinite, figures))
         else:
-            honest = self.count is None and self.density is None and self.level in (None, Level.UNKNOWN)
+            honest = not figures
         if not honest:
             raise ValueError(f"A reading has a count exactly when it is ok: {self}")
+
+    @property
+    def place(self) -> Place:
+        return self.camera, self.zone
+
+    @property
+    def level(self) -> Level | None:
+        """None where the zone has no limits."""
+        if self.limits is None:
+            return None
+        return Level.UNKNOWN if self.count is None else self.limits.level(self)
+
+
+def place_name(place: Place) -> str:
+    camera, zone = place
+    return camera if zone == WHOLE_FRAME else f"{camera} › {zone}"
+
+
+def figures_text(reading: Reading) -> str:
+    if reading.count is None:
+        return "unknown"
+    parts = [f"{reading.count:,.0f} people"]
+    if reading.density is not None:
+        parts.append(f"{reading.density:.1f} per m²")
+    if reading.peak_density is not None:
+        parts.append(f"peak {reading.peak_density:.1f}")
+    return ", ".join(parts)

@@ -6,14 +6,12 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 
-import openvino as ov
-
 from crowdgauge.bench.baselines import EagerVgg19, OnnxRuntime
 from crowdgauge.bench.timing import Timing, sample_video, time_counting
 from crowdgauge_engine.backends import ENGINES
 from crowdgauge_engine.backends.candidates import Candidate, has_nvidia_driver
 from crowdgauge_engine.backends.interface import Backend, BackendFailed, Duty
-from crowdgauge_engine.backends.openvino_cpu import OpenVinoBackend
+from crowdgauge_engine.backends.openvino_cpu import OpenVinoBackend, processor_name
 from crowdgauge_engine.backends.supervisor import Supervisor
 from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.counter import Counter, CountError
@@ -63,9 +61,7 @@ def survey(
 ) -> Survey:
     frames_bgr, decode_s = sample_video()
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    found = Survey(
-        ov.Core().get_property("CPU", "FULL_DEVICE_NAME").strip(), cores, round(1000 * decode_s, 2)
-    )
+    found = Survey(processor_name(), cores, round(1000 * decode_s, 2))
     for bundle, model, name, baseline, start in _contestants(bundles, scale, Duty(on_progress=say)):
         try:
             with closing(Counter(bundle.card, start(), scale)) as counter:

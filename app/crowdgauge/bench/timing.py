@@ -9,9 +9,10 @@ from itertools import cycle, islice
 import cv2
 import numpy as np
 
+from crowdgauge.capture.source import parse_source
 from crowdgauge.monitoring.picture_health import Thumbnail
 from crowdgauge.monitoring.view import Counted
-from crowdgauge.venue.model import Zone
+from crowdgauge.venue.camera import CameraSettings, Zone
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import Frame
 
@@ -23,6 +24,7 @@ _ZONES = tuple(
     for x in (0.0, 0.5)
     for y in (0.0, 0.5)
 )
+_CAMERA = CameraSettings(name="never opened", source=parse_source("0"), zone=_ZONES)
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def _count(counter: Counter, frames_bgr: Sequence[Frame]) -> list[float]:
     maps = counter.infer(working)
     marks.append(time.perf_counter())
     for cells, thumbnail in zip(maps, thumbnails, strict=True):
-        Counted.of(counter.checked(cells), _ZONES, thumbnail)
+        Counted(counter.checked(cells), thumbnail).gauged(_CAMERA)
     return [*marks, time.perf_counter()]
 
 

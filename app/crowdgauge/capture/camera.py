@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from crowdgauge.capture.connection import Connection
 from crowdgauge.capture.diagnosis import Culprit, diagnose, unreachable
+from crowdgauge.capture.login import Login
 from crowdgauge.capture.recording import RECORDING_FAULTS
 from crowdgauge.capture.source import Kind, Source
 from crowdgauge.capture.wire import CapturedFrame, Ending
 from crowdgauge.clock import steady_s
 from crowdgauge.reading import MAX_AGE_S, Origin, Status, Unknown
+from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import TOO_LARGE
 
 _FIRST_FRAME_S = 15.0
@@ -37,10 +39,15 @@ class Camera:
     """Holds the newest frame and nothing older. Reconnects for ever."""
 
     def __init__(
-        self, source: Source, every_s: float = 0, on_frame: Callable[[], None] = lambda: None
+        self,
+        source: Source,
+        every_s: float = 0,
+        on_frame: Callable[[], None] = lambda: None,
+        login: Login | None = None,
     ) -> None:
         """`every_s` spares the conversion of frames that nobody would look at."""
         self._source, self._every_s, self._on_frame = source, every_s, on_frame
+        self._login = login or Login()
         self.feed = Feed(source.origin, Unknown(Status.CONNECTING, "Waiting for the first picture."))
         self._arrived_s, self._frames = 0.0, 0
         self._connection: Connection | None = None
@@ -70,11 +77,16 @@ class Camera:
 
     def _connect(self) -> Culprit | None:
         """One connection, from its start to its end, which is left in `feed`."""
-        endpoint = self._source.endpoint
+        try:
+            source = self._login.applied(self._source)
+        except UserError as error:
+            self._fail(Status.OFFLINE, str(error))
+            return Culprit.PASSWORD
+        endpoint = source.endpoint
         if endpoint and (diagnosis := unreachable(endpoint)):
             self._fail(Status.OFFLINE, diagnosis.reason)
             return diagnosis.culprit
-        exit_code = self._decode()
+        exit_code = self._decode(source)
         if self._closing.is_set():
             return None
         if self.feed.origin is Origin.REPLAY:
@@ -93,17 +105,19 @@ class Camera:
             return diagnosis.culprit
         elif self._source.kind is Kind.WEBCAM:
             self._fail(Status.OFFLINE, "This webcam is not plugged in, or another program is using it.")
+        elif self._source.kind is Kind.SIMULATED:
+            self._fail(Status.OFFLINE, "The drill has unplugged this camera.")
         else:
             self._fail(Status.ERROR, "The decoder stopped before its first picture.")
         return None
 
-    def _decode(self) -> int | None:
+    def _decode(self, source: Source) -> int | None:
         """The decoder's exit code, or None if we gave up on it."""
         with self._starting:
             if self._closing.is_set():
                 return None
             self._frames = 0
-            self._connection = connection = Connection(self._source, self._every_s, self._receive)
+            self._connection = connection = Connection(source, self._every_s, self._receive)
         started_s = steady_s()
         while (exit_code := connection.exit_code(timeout_s=0.2)) is None:
             feed = self.feed

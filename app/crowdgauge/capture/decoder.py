@@ -25,18 +25,21 @@ _READ_TIMEOUT_MS = 20_000
 """Longer than the parent waits, because a read that times out hands over an old frame as a success."""
 _DECODER_THREADS = 2
 """Each further thread holds a frame back, and no timestamp shows that delay."""
-_SIMULATED_FPS = 12
+_SIMULATED_FPS = 10
 
 
-def _simulated_frames() -> Iterator[CapturedFrame]:
-    from crowdgauge_training.simulation.venue import SimulatedVenue
+def _simulated_frames(address: str) -> Iterator[CapturedFrame]:
+    from crowdgauge_training.simulation.drill import DRILL
 
-    venue = SimulatedVenue()
-    start_s = steady_s()
-    while True:
-        now_s = steady_s()
-        yield CapturedFrame(venue.frame(now_s - start_s), now_s)
+    start, _, scene = address.partition(" ")
+    camera, start_s = DRILL[scene], float(start)
+    venue = camera.venue()
+    while camera.is_unplugged(steady_s() - start_s):
+        time.sleep(0.1)
+    while not camera.is_unplugged((now_s := steady_s()) - start_s):
+        yield CapturedFrame(venue.frame(now_s - start_s + camera.head_start_s), now_s)
         time.sleep(max(0, now_s + 1 / _SIMULATED_FPS - steady_s()))
+    raise DecodingStopped(Ending.STREAM_LOST)
 
 
 def _replayed_frames(capture: cv2.VideoCapture, file: Path | None) -> Iterator[CapturedFrame]:
@@ -63,7 +66,7 @@ def _live_frames(capture: cv2.VideoCapture, stamped: bool, every_s: float) -> It
 
 def _frames(kind: str, address: str, every_s: float) -> Iterator[CapturedFrame]:
     if kind == "simulated":
-        return _simulated_frames()
+        return _simulated_frames(address)
     if kind == "webcam":
         return _live_frames(cv2.VideoCapture(int(address)), False, every_s)
     if kind == "rtsp":

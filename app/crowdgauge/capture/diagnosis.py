@@ -101,7 +101,7 @@ def _content_fault(endpoint: Endpoint, reply: _Reply) -> Diagnosis:
 
 def _describe(endpoint: Endpoint) -> _Reply:
     rtsp = endpoint.scheme.startswith("rtsp")
-    request = urllib.request.Request(endpoint.url.get_secret_value(), method="DESCRIBE" if rtsp else "GET")
+    request = urllib.request.Request(endpoint.target(), method="DESCRIBE" if rtsp else "GET")
     request.selector = request.full_url if rtsp else request.selector or "/"
     with _connect(endpoint) as connection:
         reply = _ask(connection, request, 1, None)

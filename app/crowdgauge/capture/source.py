@@ -15,6 +15,8 @@ from crowdgauge_engine.errors import UserError
 _DEFAULT_PORTS = {"rtsp": 554, "rtsps": 322, "http": 80, "https": 443}
 _URL_SAFE = r"[\w.~!$&'()*+,;=:-]"
 _SECRET_IN_PATH = re.compile(r"(?i)/(.*?[?&_;/])?(login)?(use\w*|usr|pas\w*|pwd|token)=")
+_PLACEHOLDER = quote("{password}")
+_PASSWORD_IN_PATH = re.compile(rf"(?i)[/?&_;](login)?(pas\w*|pwd|token|key|auth)=(?!{_PLACEHOLDER}|&|$)")
 _CHANNEL = re.compile(
     r"(?i)(?<![a-z])(?:(?:channel|chn?|subtype|cam(?:era)?|stream|profile|monitor|input|id[cs]?)=\d{1,3}"
     r"(?![a-z\d])|src=[\w-]{1,30}(?=&|$))"
@@ -41,6 +43,12 @@ class Endpoint:
     user: SecretStr
     password: SecretStr
 
+    def target(self) -> str:
+        """The URL to request."""
+        return self.url.get_secret_value().replace(
+            _PLACEHOLDER, quote(self.password.get_secret_value(), safe="")
+        )
+
 
 @dataclass(frozen=True)
 class Source:
@@ -60,8 +68,20 @@ class Source:
         """The same for one camera whoever logs in to it."""
         return self.endpoint.url if self.endpoint else self.address
 
+    def shareable(self) -> str:
+        """What a venue file says of it: the address without the user and the password."""
+        text = self.identity.get_secret_value()
+        if _PASSWORD_IN_PATH.search(text):
+            raise UserError(
+                "A password inside the address would be saved with it: write {password} in its place, "
+                "and type it in the password field."
+            )
+        return text.replace(_PLACEHOLDER, "{password}")
 
-SIMULATED_VENUE = Source(Kind.SIMULATED, "drawn by Crowdgauge", SecretStr(""))
+
+def simulated_source(scene: str, start_s: float) -> Source:
+    """`start_s` is when the drill began, on the steady clock, so that it goes on across a reconnect."""
+    return Source(Kind.SIMULATED, "drawn by Crowdgauge", SecretStr(f"{start_s} {scene}"))
 
 
 def may_hold_password(text: str) -> bool:
@@ -93,6 +113,7 @@ def with_login(source: Source, user: str, password: str) -> Source:
     user = user or source.endpoint.user.get_secret_value()
     login = f"{quote(user, safe='')}:{quote(password, safe='')}@"
     address = source.endpoint.url.get_secret_value().replace("://", f"://{login}", 1)
+    address = address.replace(_PLACEHOLDER, quote(password, safe=""))
     endpoint = replace(source.endpoint, user=SecretStr(user), password=SecretStr(password))
     return replace(source, address=SecretStr(address), endpoint=endpoint)
 

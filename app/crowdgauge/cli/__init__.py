@@ -8,6 +8,7 @@ import typer
 from crowdgauge import __version__
 from crowdgauge.capture.source import may_hold_password
 from crowdgauge.cli.count import count
+from crowdgauge.cli.event import check, report
 from crowdgauge.cli.models import card, evaluate
 from crowdgauge.cli.record import record
 from crowdgauge.cli.speed import bench, build_engine
@@ -20,7 +21,7 @@ _app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (demo, watch, record, count, evaluate, card, train, build_engine, bench):
+for _command in (demo, watch, record, check, report, count, evaluate, card, train, build_engine, bench):
     _app.command()(_command)
 
 

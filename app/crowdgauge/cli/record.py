@@ -13,10 +13,10 @@ from crowdgauge.capture.source import Kind
 from crowdgauge.cli import options
 from crowdgauge.cli.counting import open_counter
 from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.view import CameraView
+from crowdgauge.monitoring.view import MOVED, CameraView
 from crowdgauge.reading import Origin, Status
 from crowdgauge.records.recorder import Recorder
-from crowdgauge.venue.loading import cameras_from
+from crowdgauge.venue.loading import venue_from
 from crowdgauge_engine.backends import BackendName
 from crowdgauge_engine.bundle import DEFAULT_MODEL
 from crowdgauge_engine.errors import UserError
@@ -37,13 +37,14 @@ def record(
     """Count and log with no window, until stopped or until every video file has ended."""
     if duration is not None and not duration > 0:
         raise UserError("--duration must be more than 0 seconds.")
-    cameras = cameras_from(sources)
+    venue = venue_from(sources)
+    cameras = venue.cameras
     if log is None and all(camera.source.kind is Kind.FILE for camera in cameras):
         raise UserError("A replay is never written to your data folder: name a folder with --log DIR.")
     with (
         open_counter(model, backend, scale, live=True) as counter,
         closing(Monitor(counter, _FRAME_EVERY_S)) as monitor,
-        closing(Recorder(monitor.views, log)) as recorder,
+        closing(Recorder(monitor, log)) as recorder,
     ):
         if any(camera.source.origin is Origin.LIVE for camera in cameras):
             recorder.claim_folder()
@@ -54,15 +55,15 @@ def record(
             counter.backend.description,
             counter.backend.note,
         )
-        for camera in cameras:
-            monitor.add(camera)
+        monitor.desk.listeners.append(lambda event: _log.warning("%s", event))
+        monitor.watch(venue)
         views = _follow(monitor, recorder, duration or math.inf)
     failed = any(view.feed.finished and view.readings[0].status is not Status.ENDED for view in views)
     if failed or recorder.problem:
         raise typer.Exit(1)
 
 
-def _follow(monitor: Monitor, recorder: Recorder, duration_s: float) -> list[CameraView]:
+def _follow(monitor: Monitor, recorder: Recorder, duration_s: float) -> tuple[CameraView, ...]:
     """Tell of each change of state until it is time to stop. Returns the last views."""
     stop_s = time.monotonic() + duration_s
 
@@ -78,6 +79,8 @@ def _follow(monitor: Monitor, recorder: Recorder, duration_s: float) -> list[Cam
         for view in views:
             if view.unknown:
                 state = f"{view.unknown.status}. {view.unknown.reason}"
+            elif view.moved:
+                state = f"{MOVED.status}. {MOVED.reason}"
             elif recorder.folder_for(view.feed.origin):
                 state = "counting." if view.feed.origin is Origin.LIVE else "counting a replay."
             else:

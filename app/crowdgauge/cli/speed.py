@@ -15,7 +15,7 @@ from crowdgauge.bench.timing import END_TO_END, STAGES
 from crowdgauge.capture.first_frames import first_feeds
 from crowdgauge.cli import options
 from crowdgauge.cli.counting import ProgressLines
-from crowdgauge.venue.loading import cameras_from
+from crowdgauge.venue.loading import venue_from
 from crowdgauge_engine import MAX_FRAME_PIXELS
 from crowdgauge_engine.backends import ENGINES
 from crowdgauge_engine.backends.interface import BackendFailed, Duty
@@ -40,13 +40,15 @@ def build_engine(
     bundle = load_bundle(model)
     fit = bundle.card.working_sizes.fit
     sizes = [fit(_parse_size(text), scale) for text in size or ([] if sources else ["1920x1080"])]
-    cameras = cameras_from(sources or [])
+    cameras = venue_from(sources or []).cameras
     try:
         supervisor = Supervisor(bundle, ENGINES, None, Duty(on_progress=ProgressLines()))
     except BackendFailed as error:
         raise UserError(f"No engine can be built. {error}") from None
     with closing(supervisor):
-        for camera, feed in zip(cameras, first_feeds([camera.source for camera in cameras]), strict=True):
+        for camera, feed in zip(
+            cameras, first_feeds([(camera.source, camera.login) for camera in cameras]), strict=True
+        ):
             if feed.newest is None:
                 raise UserError(f"{camera.name} sends no picture, so give its size with --size.")
             sizes.append(fit(size_wh(feed.newest.frame_bgr), camera.scale or scale))

@@ -1,27 +1,28 @@
 """The commands that open the window. Qt is imported only once it is known to start."""
 
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
 from crowdgauge.cli import options
 from crowdgauge.cli.counting import open_counter
+from crowdgauge.monitoring.open_venue import OpenVenue
 from crowdgauge.ui.preflight import require_qt
-from crowdgauge.venue.loading import cameras_from, venue_file
-from crowdgauge.venue.model import CameraSettings
+from crowdgauge.venue.loading import venue_file, venue_from
+from crowdgauge.venue.saving import VenueFile
 from crowdgauge_engine.backends import BackendName
 from crowdgauge_engine.bundle import DEFAULT_MODEL
 from crowdgauge_engine.counter import Counter
 
 
 def demo(
+    log: options.Log = None,
     model: options.Model = DEFAULT_MODEL,
     scale: options.Scale = None,
     backend: options.Backend = BackendName.AUTO,
 ) -> None:
-    """Open the window on a simulated venue, counted by the real model."""
-    from crowdgauge.venue.demo import demo_camera
-
-    _open(open_counter(model, backend, scale, live=True), [demo_camera()])
+    """Open the window on a drill: a simulated venue with a surge, counted by the real model."""
+    _open(open_counter(model, backend, scale, live=True), log, lambda editing: editing.open_drill())
 
 
 def watch(
@@ -32,22 +33,18 @@ def watch(
     backend: options.Backend = BackendName.AUTO,
 ) -> None:
     """Open the window on cameras or video files."""
-    cameras = cameras_from(sources)
-    _open(open_counter(model, backend, scale, live=True), cameras, log, venue_file(sources))
+    path = venue_file(sources)
+    opened = VenueFile(path) if path else venue_from(sources)
+    _open(open_counter(model, backend, scale, live=True), log, lambda editing: editing.open(opened))
 
 
 def reopen() -> None:
-    _open(open_counter(DEFAULT_MODEL, BackendName.AUTO, None, live=True), [])
+    _open(open_counter(DEFAULT_MODEL, BackendName.AUTO, None, live=True), None, None)
 
 
-def _open(
-    opened: closing[Counter],
-    cameras: list[CameraSettings],
-    log: Path | None = None,
-    venue: Path | None = None,
-) -> None:
+def _open(opened: closing[Counter], log: Path | None, start: Callable[[OpenVenue], None] | None) -> None:
     with opened as counter:
         require_qt()
         from crowdgauge.ui.application import run
 
-        run(counter, cameras, log, venue)
+        run(counter, log, start)

@@ -1,151 +1,123 @@
-"""Shares one counter among the cameras."""
+"""Watches a venue: its cameras, their readings, and the alarms that follow from them."""
 
-import logging
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from datetime import datetime
 
+from crowdgauge.alarms.desk import AlarmDesk, Moment
 from crowdgauge.capture.camera import Camera
-from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.clock import steady_s
-from crowdgauge.monitoring.picture_health import RepeatWatch, Thumbnail
-from crowdgauge.monitoring.view import CameraView, Counted, Measurement, view_of
-from crowdgauge.reading import MAX_AGE_S, Origin, Status, Unknown
-from crowdgauge.venue.model import CameraSettings
-from crowdgauge_engine.counter import Counter, CountError
+from crowdgauge.monitoring.scheduler import Scheduler, Speed, Watched
+from crowdgauge.monitoring.view import CameraView, Counted, total_of, view_of
+from crowdgauge.reading import Reading
+from crowdgauge.venue.camera import CameraSettings
+from crowdgauge.venue.landmarks import Landmarks
+from crowdgauge.venue.model import EMPTY_VENUE, Venue
+from crowdgauge_engine.counter import Counter
 
-_log = logging.getLogger(__name__)
-_MAX_COUNTS_PER_S = 10
-"""For one camera. A crowd does not change faster, and the processor is better left cool."""
+_JUDGE_EVERY_S = 0.1
 
 
 @dataclass(frozen=True)
-class Speed:
-    counts_per_s: float
-    ms_per_count: float
-
-
-@dataclass
-class _Watched:
-    settings: CameraSettings
-    camera: Camera
-    measurement: Measurement | None = None
-    taken: CapturedFrame | None = None
-    taken_s: float = 0.0
-    repeats: RepeatWatch = field(default_factory=RepeatWatch)
-
-    def conclude(self, result: Counted | Unknown) -> None:
-        assert self.taken is not None
-        self.measurement = Measurement(self.taken.captured_s, result)
+class Situation:
+    venue: Venue
+    views: tuple[CameraView, ...]
+    readings: tuple[Reading, ...]
+    """Those of the views, then the groups' totals."""
 
 
 class Monitor:
     """No method waits for a camera or for the network: each gives what is known right now."""
 
     def __init__(self, counter: Counter, frame_every_s: float = 0) -> None:
-        self.counter = counter
+        self.counter, self.venue = counter, EMPTY_VENUE
+        self.desk = AlarmDesk(lambda: Moment(steady_s(), datetime.now().astimezone()))
         self._frame_every_s = frame_every_s
-        # Both tuples are replaced, never changed, so that other threads can read them without a lock.
-        self._watched: tuple[_Watched, ...] = ()
-        self._timings: tuple[tuple[float, float], ...] = ()
-        self._new_frame = threading.Event()
-        self._closed = False
-        self._thread = threading.Thread(target=self._count_for_ever, name="counting", daemon=True)
-        self._thread.start()
+        self._scheduler = Scheduler()
+        self._changing = threading.Lock()
+        self._closing = threading.Event()
+        self._judge = threading.Thread(target=self._judge_for_ever, name="alarms", daemon=True)
+        self._judge.start()
 
-    def add(self, settings: CameraSettings) -> None:
-        camera = Camera(settings.source, self._frame_every_s, self._new_frame.set)
-        self._watched += (_Watched(settings, camera),)
+    def watch(self, venue: Venue) -> None:
+        """From now on. A camera whose address and login are unchanged stays connected."""
+        spare = list(self._scheduler.watched)
 
-    def remove(self, name: str) -> None:
-        leaving = [each for each in self._watched if each.settings.name == name]
-        self._watched = tuple(each for each in self._watched if each.settings.name != name)
-        for each in leaving:
+        def take(settings: CameraSettings, any_name: bool) -> Watched | None:
+            for each in spare:
+                same = (each.settings.source, each.settings.login) == (settings.source, settings.login)
+                if same and (any_name or each.settings.name == settings.name):
+                    spare.remove(each)
+                    return each
+            return None
+
+        named = [take(settings, any_name=False) for settings in venue.cameras]
+        watched = [
+            each or take(settings, any_name=True) or self._connect(settings)
+            for each, settings in zip(named, venue.cameras, strict=True)
+        ]
+        with self._changing:
+            for each, settings in zip(watched, venue.cameras, strict=True):
+                each.settings = settings
+            self.venue, self._scheduler.watched = venue, tuple(watched)
+        for each in spare:
             each.camera.close()
 
-    def views(self) -> list[CameraView]:
-        model = self.counter.card.name
-        return [
-            view_of(each.settings, each.camera.feed, each.measurement, model, steady_s())
-            for each in self._watched
-        ]
+    def restart(self, camera: str) -> None:
+        """Connects to it anew; a replay starts again."""
+        before = self._scheduler.watched
+        with self._changing:
+            self._scheduler.watched = tuple(
+                self._connect(each.settings) if each.settings.name == camera else each for each in before
+            )
+        for each in set(before) - set(self._scheduler.watched):
+            each.camera.close()
 
-    def speed(self) -> Speed | None:
-        """Over the last few seconds, for all cameras together; None if nothing is being counted."""
-        now_s = steady_s()
-        recent = [(start_s, took_s) for start_s, took_s in self._timings if now_s - start_s < 2 * MAX_AGE_S]
-        if len(recent) < 2 or now_s - recent[-1][0] > MAX_AGE_S:
-            return None
-        per_s = (len(recent) - 1) / (recent[-1][0] - recent[0][0])
-        return Speed(per_s, 1000 * sum(took_s for _, took_s in recent) / len(recent))
+    def situation(self) -> Situation:
+        with self._changing:
+            venue, watched = self.venue, self._scheduler.watched
+        views = tuple(
+            view_of(settings, venue, each.camera.feed, each.measurement, each.counter.card.name, steady_s())
+            for settings, each in zip(venue.cameras, watched, strict=True)
+        )
+        readings = [reading for view in views for reading in view.readings]
+        return Situation(venue, views, (*readings, *(total_of(group, readings) for group in venue.groups)))
+
+    def views(self) -> tuple[CameraView, ...]:
+        return self.situation().views
+
+    def speeds(self) -> dict[str, Speed]:
+        """Of the cameras that are being counted."""
+        return {each.settings.name: speed for each in self._scheduler.watched if (speed := each.speed())}
+
+    def landmarks(self, camera: str) -> Landmarks | None:
+        """Of what it sees now, if it is being counted."""
+        for each in self._scheduler.watched:
+            measurement, frame = each.measurement, each.taken
+            if (
+                each.settings.name == camera
+                and frame
+                and measurement
+                and isinstance(measurement.result, Counted)
+            ):
+                return Landmarks.of(frame.frame_bgr, measurement.result.density.cells)
+        return None
+
+    def stop_judging(self) -> None:
+        """Before closing: an alarm that is raised must stay so in the record, for the next run."""
+        self._closing.set()
+        self._judge.join()
 
     def close(self) -> None:
-        self._closed = True
-        self._new_frame.set()
-        for each in self._watched:
-            self.remove(each.settings.name)
-        self._thread.join(1.5)
+        self.stop_judging()
+        self.watch(EMPTY_VENUE)
+        self._scheduler.close()
 
-    def _count_for_ever(self) -> None:
-        while not self._closed:
-            self._new_frame.clear()
-            for each in self._watched:
-                if each.camera.feed.fault:
-                    each.measurement = None  # It says nothing of the stream that comes back.
-            waiting = [
-                each
-                for each in self._watched
-                if not each.camera.feed.fault and each.camera.feed.newest is not each.taken
-            ]
-            if not waiting:
-                self._new_frame.wait(0.5)
-                continue
-            # Whoever has waited longest, so that under load every camera slows evenly.
-            waiting.sort(key=lambda each: each.taken_s)
-            due_s = steady_s() - 1 / _MAX_COUNTS_PER_S
-            if due := [each for each in waiting if each.taken_s <= due_s]:
-                self._count(due[: self.counter.backend.frames_at_once])
-            else:
-                self._new_frame.wait(waiting[0].taken_s - due_s)
+    def _connect(self, settings: CameraSettings) -> Watched:
+        camera = Camera(settings.source, self._frame_every_s, self._scheduler.new_frame.set, settings.login)
+        return Watched(settings, camera, self.counter)
 
-    def _count(self, due: list[_Watched]) -> None:
-        start_s, ready = steady_s(), []
-        for watched in due:
-            frame = watched.camera.feed.newest
-            assert frame is not None
-            watched.taken, watched.taken_s = frame, start_s
-            with _failing(watched):
-                thumbnail = Thumbnail(frame.frame_bgr)
-                if fault := thumbnail.unusable():
-                    watched.conclude(fault)
-                else:
-                    working = self.counter.at_working_size(frame.frame_bgr, watched.settings.scale)
-                    ready.append((watched, thumbnail, working))
-        if not ready:
-            return
-        with _failing(*(watched for watched, _, _ in ready)):
-            maps = self.counter.infer([working for _, _, working in ready])
-            for (watched, thumbnail, _), cells in zip(ready, maps, strict=True):
-                with _failing(watched):
-                    counted = Counted.of(self.counter.checked(cells), watched.settings.zones, thumbnail)
-                    live = watched.camera.feed.origin is Origin.LIVE
-                    frozen = watched.repeats.frozen(thumbnail, counted.total, start_s) if live else None
-                    watched.conclude(frozen or counted)
-            each_s = (steady_s() - start_s) / len(ready)
-            self._timings = (
-                *self._timings[-255:],
-                *((start_s + k * each_s, each_s) for k in range(len(ready))),
-            )
-
-
-@contextmanager
-def _failing(*affected: _Watched) -> Iterator[None]:
-    """Whatever one frame does, it leaves an unknown, and the other cameras are still counted."""
-    try:
-        yield
-    except Exception as error:
-        _log.debug("Counting failed", exc_info=True)
-        reason = str(error) if isinstance(error, CountError) else f"Counting failed ({type(error).__name__})."
-        for watched in affected:
-            watched.conclude(Unknown(Status.ERROR, reason))
+    def _judge_for_ever(self) -> None:
+        while not self._closing.wait(_JUDGE_EVERY_S):
+            situation = self.situation()
+            self.desk.update(situation.readings, situation.venue)

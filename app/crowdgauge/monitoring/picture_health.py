@@ -2,9 +2,9 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from crowdgauge.reading import Status, Unknown
-from crowdgauge.venue.geometry import Polygon, cell_shares
 from crowdgauge_engine.frames import Frame
 
 _TILE, _TILES = 12, 12
@@ -48,10 +48,9 @@ class Thumbnail:
             return Unknown(Status.BLANK, "The picture is a test card or a “no signal” screen.")
         return None
 
-    def is_dark_in(self, polygon: Polygon) -> bool:
+    def is_dark_in(self, shares: NDArray[np.float32]) -> bool:
         """As the crowd in front of a lit stage may be. Dark clothes are not: a face is always near."""
         dark = cv2.dilate(self.coarse, np.ones((3, 3), np.uint8)) <= _DARK_LEVEL
-        shares = cell_shares(polygon, *dark.shape)
         return bool(shares[dark].sum() > _LOST_SHARE * shares.sum())
 
 

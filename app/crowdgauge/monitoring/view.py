@@ -1,31 +1,57 @@
 """What may be said about a camera at one moment. Pure: the clock is passed in."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from crowdgauge.capture.camera import Feed
 from crowdgauge.monitoring.picture_health import Thumbnail
-from crowdgauge.reading import MAX_AGE_S, WHOLE_FRAME, Reading, Status, Unknown
-from crowdgauge.venue.geometry import Polygon, cell_shares
-from crowdgauge.venue.levels import level_of
-from crowdgauge.venue.model import CameraSettings, Zone
+from crowdgauge.reading import GROUP_TOTAL, MAX_AGE_S, WHOLE_FRAME, Figures, Origin, Reading, Status, Unknown
+from crowdgauge.venue.camera import CameraSettings, Zone
+from crowdgauge.venue.model import Group, Venue
 from crowdgauge_engine.counter import DensityMap
 
 
 @dataclass(frozen=True)
-class Counted:
+class Gauged:
+    settings: CameraSettings
     density: DensityMap
-    total: float
-    zone_counts: tuple[float | None, ...]
-    """None for a zone that is dark."""
+    """Without what the masks cover."""
+    figures: tuple[Figures | Status, ...]
+    """The whole frame first, then the zones in their order."""
 
-    @classmethod
-    def of(cls, density: DensityMap, zones: tuple[Zone, ...], thumbnail: Thumbnail) -> "Counted":
-        def count_in(polygon: Polygon) -> float | None:
-            if thumbnail.is_dark_in(polygon):
-                return None
-            return float((density.cells * cell_shares(polygon, *density.cells.shape)).sum())
 
-        return cls(density, density.count, tuple(count_in(zone.polygon) for zone in zones))
+@dataclass(eq=False)
+class Counted:
+    """What the network made of a frame. Zones are applied afterwards, so that an edit shows at once."""
+
+    density: DensityMap
+    thumbnail: Thumbnail
+    moved: bool = False
+    _gauged: Gauged | None = field(default=None, init=False)
+
+    def gauged(self, settings: CameraSettings) -> Gauged:
+        gauged = self._gauged
+        if gauged is None or gauged.settings is not settings:
+            cells = self.density.cells
+            masked = (
+                DensityMap(cells * settings.gauge(None, cells.shape).shares)
+                if settings.masks
+                else self.density
+            )
+            # Masks that have slipped hide people.
+            whole = Status.MOVED if self.moved and settings.masks else Figures(masked.count)
+            zones = (self._figures(settings, zone) for zone in settings.zones)
+            gauged = self._gauged = Gauged(settings, masked, (whole, *zones))
+        return gauged
+
+    def _figures(self, settings: CameraSettings, zone: Zone) -> Figures | Status:
+        if self.moved:
+            return Status.MOVED
+        if self.thumbnail.is_dark_in(settings.gauge(zone, self.thumbnail.coarse.shape).shares):
+            return Status.DARK
+        figures = settings.gauge(zone, self.density.cells.shape).read(self.density.cells, zone.area_m2)
+        # On a very coarse grid, nothing may be left of a calibrated zone.
+        return Status.ERROR if settings.calibration and figures.peak_density is None else figures
 
 
 @dataclass(frozen=True)
@@ -34,6 +60,7 @@ class Measurement:
 
     captured_s: float
     result: Counted | Unknown
+    model: str
 
 
 @dataclass(frozen=True)
@@ -46,9 +73,26 @@ class CameraView:
     readings: tuple[Reading, ...]
     """The whole frame first, then the zones in their order."""
 
+    counted_s: float = 0
+    """When the frame behind the density was captured, on the steady clock."""
+
+    @property
+    def moved(self) -> bool:
+        return any(reading.status is Status.MOVED for reading in self.readings)
+
+
+MOVED = Unknown(
+    Status.MOVED, "The camera has moved since its zones were drawn: turn it back, or draw them again."
+)
+
 
 def view_of(
-    settings: CameraSettings, feed: Feed, measurement: Measurement | None, model: str, now_s: float
+    settings: CameraSettings,
+    venue: Venue,
+    feed: Feed,
+    measurement: Measurement | None,
+    model: str,
+    now_s: float,
 ) -> CameraView:
     age_s = None
     result: Counted | Unknown
@@ -57,30 +101,48 @@ def view_of(
     elif measurement is None:
         result = Unknown(Status.CONNECTING, "Waiting for the first count.")
     else:
-        age_s = max(now_s - measurement.captured_s, 0)
-        result = measurement.result
+        age_s, result, model = max(now_s - measurement.captured_s, 0), measurement.result, measurement.model
         if age_s > MAX_AGE_S:
             fresh = feed.newest is not None and now_s - feed.newest.captured_s < MAX_AGE_S / 2
             result = Unknown(
                 Status.STALE, "Counting has fallen behind." if fresh else "No fresh picture has come."
             )
-    why_not = Status.DARK if isinstance(result, Counted) else result.status
 
-    def reading(zone: Zone | None, count: float | None) -> Reading:
+    def reading(zone: Zone | None, figures: Figures | Status) -> Reading:
+        known = isinstance(figures, Figures)
         return Reading(
             camera=settings.name,
             zone=zone.name if zone else WHOLE_FRAME,
-            status=why_not if count is None else Status.OK,
+            status=figures if isinstance(figures, Status) else Status.OK,
             model=model,
             origin=feed.origin,
-            count=count,
-            density=count / zone.area_m2 if zone and zone.area_m2 and count is not None else None,
-            level=level_of(zone, count) if zone else None,
+            limits=venue.limits_of(settings, zone) if zone else None,
             age_s=age_s,
+            **(vars(figures) if known else {}),
         )
 
     zones = (None, *settings.zones)
-    if isinstance(result, Unknown):
-        return CameraView(settings, feed, result, None, tuple(reading(zone, None) for zone in zones))
-    readings = tuple(map(reading, zones, (result.total, *result.zone_counts)))
-    return CameraView(settings, feed, None, result.density, readings)
+    if measurement and isinstance(result, Counted):
+        gauged = result.gauged(settings)
+        if gauged.figures[0] is not Status.MOVED:
+            readings = tuple(map(reading, zones, gauged.figures))
+            return CameraView(settings, feed, None, gauged.density, readings, measurement.captured_s)
+        result = MOVED
+    assert isinstance(result, Unknown)
+    return CameraView(settings, feed, result, None, tuple(reading(zone, result.status) for zone in zones))
+
+
+def total_of(group: Group, readings: Sequence[Reading]) -> Reading:
+    """Unknown if any member is, and as old as the oldest."""
+    members = [reading for reading in readings if reading.place in group.zones]
+    status = next((member.status for member in members if member.count is None), Status.OK)
+    return Reading(
+        camera=group.name,
+        zone=GROUP_TOTAL,
+        status=status,
+        model="+".join(dict.fromkeys(member.model for member in members)),
+        origin=next((member.origin for member in members if member.origin is not Origin.LIVE), Origin.LIVE),
+        count=sum(member.count or 0 for member in members) if status is Status.OK else None,
+        limits=group.limits,
+        age_s=max(member.age_s or 0 for member in members) if status is Status.OK else None,
+    )

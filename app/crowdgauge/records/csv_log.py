@@ -4,11 +4,13 @@ import csv
 import io
 import os
 import sqlite3
+from collections.abc import Iterable
 from pathlib import Path
 
 from crowdgauge.records.names import as_folder_name, as_text_cell
 
 COLUMNS = ("time", "camera", "zone", "status", "count", "density", "peak_density", "level", "age_s", "model")
+HEADER = ",".join(COLUMNS).encode() + b"\n"
 _DECIMALS = {"count": 1, "density": 2, "peak_density": 2, "age_s": 1}
 _ROWS_AT_ONCE = 10_000
 """So that catching up on a day does not hold up the next second's readings."""
@@ -52,8 +54,8 @@ def _extend(record: sqlite3.Connection, file: sqlite3.Row, path: Path) -> None:
                 _ROWS_AT_ONCE,
             ),
         ).fetchall()
-        header = b"" if written_bytes else ",".join(COLUMNS).encode() + b"\n"
-        body = _lines(rows)
+        header = b"" if written_bytes else HEADER
+        body = lines(rows)
         stream.seek(written_bytes)
         beyond = stream.read(len(header + body) + 1)
         if size >= written_bytes and (header + body).startswith(beyond):
@@ -73,7 +75,7 @@ def _extend(record: sqlite3.Connection, file: sqlite3.Row, path: Path) -> None:
         )
 
 
-def _lines(rows: list[sqlite3.Row]) -> bytes:
+def lines(rows: Iterable[sqlite3.Row]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerows([_cell(column, row[column]) for column in COLUMNS] for row in rows)

@@ -1,18 +1,19 @@
 """A log folder, held by one process at a time."""
 
 import sqlite3
+import time
 from collections import deque
 from collections.abc import Iterable
 from contextlib import ExitStack
-from datetime import datetime
 from pathlib import Path
 
 import filelock
 import platformdirs
 
-from crowdgauge.reading import Reading
+from crowdgauge.alarms.events import Event, ending, still_open
+from crowdgauge.reading import Origin
 from crowdgauge.records import csv_log
-from crowdgauge.records.record import FILE_NAME, append, open_record
+from crowdgauge.records.record import FILE_NAME, Entry, alarm_events, append, open_record
 from crowdgauge_engine.errors import UserError
 
 _MAX_WAITING_ROWS = 200_000
@@ -25,12 +26,15 @@ def default_folder() -> Path:
 class LogFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._waiting: deque[tuple[datetime, Reading, bool]] = deque(maxlen=_MAX_WAITING_ROWS)
+        self._waiting: deque[Entry] = deque(maxlen=_MAX_WAITING_ROWS)
+        self._waiting_events: list[Event] = []
         with ExitStack() as held:
             try:
                 path.mkdir(parents=True, exist_ok=True)
                 held.enter_context(filelock.FileLock(path / "record.lock", timeout=0, thread_local=False))
                 self._record = open_record(path)
+                held.callback(self._record.close)
+                self._earlier = alarm_events(self._record)
             except filelock.Timeout:
                 raise UserError(
                     f"Another Crowdgauge is recording to {path}: choose another log folder."
@@ -39,13 +43,25 @@ class LogFolder:
                 raise UserError(f"Cannot record to {path}: {error.strerror}.") from None
             except sqlite3.Error as error:
                 raise UserError(f"Cannot record to {path / FILE_NAME}: {error}.") from None
-            held.callback(self._record.close)
             self._held = held.pop_all()
 
-    def write(self, time: datetime, readings: Iterable[Reading], in_csv: bool = True) -> str | None:
+    def write(self, entries: Iterable[Entry]) -> str | None:
         """Returns what went wrong, if anything did. What could not be written is tried again next time."""
-        self._waiting.extend((time, reading, in_csv) for reading in readings)
+        for entry in entries:
+            if isinstance(entry, Event):
+                self._waiting_events.append(entry)  # Too few and too precious ever to be dropped.
+            else:
+                self._waiting.append(entry)
         return self._flush()
+
+    def earlier_events(self, origin: Origin) -> list[Event]:
+        return [event for event in self._earlier if event.origin is origin]
+
+    def ending_open_alarms(self) -> list[Event]:
+        """The events that would end what an earlier run left raised or shelved."""
+        return [
+            ending(event, time.time(), "left open by an earlier run") for event in still_open(self._earlier)
+        ]
 
     def close(self) -> str | None:
         with self._held:
@@ -55,7 +71,8 @@ class LogFolder:
 
     def _flush(self) -> str | None:
         try:
-            append(self._record, self._waiting)
+            append(self._record, [*self._waiting, *self._waiting_events])
+            self._waiting_events.clear()
             self._waiting.clear()
             return csv_log.catch_up(self._record, self.path)
         except sqlite3.Error as error:

@@ -1,47 +1,46 @@
-"""The record: every reading of every second, in SQLite."""
+"""The record: every reading of every second, and all that happened to alarms and limits, in SQLite."""
 
+import json
 import sqlite3
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import TypeAlias
 
-from crowdgauge.reading import Reading
+from crowdgauge.alarms.events import Change, Event, Kind, Subject
+from crowdgauge.clock import local_time
+from crowdgauge.reading import Level, Origin, Reading
+from crowdgauge.records.schema import MIGRATIONS, SCHEMA_VERSION
 from crowdgauge_engine.errors import UserError
 
 FILE_NAME = "record.sqlite"
-SCHEMA_VERSION = 1
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE readings (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    unix_s INTEGER NOT NULL,
-    time TEXT NOT NULL,
-    camera TEXT NOT NULL,
-    zone TEXT NOT NULL,
-    status TEXT NOT NULL,
-    count REAL,
-    density REAL,
-    peak_density REAL,
-    level TEXT,
-    age_s REAL,
-    model TEXT NOT NULL,
-    origin TEXT NOT NULL,
-    in_csv INTEGER NOT NULL,
-    CHECK ((status = 'ok') = (count IS NOT NULL))
-);
-CREATE INDEX readings_by_time ON readings (camera, unix_s);
-CREATE TABLE csv_files (
-    camera TEXT NOT NULL,
-    day TEXT NOT NULL,
-    first_id INTEGER NOT NULL,
-    last_id INTEGER NOT NULL,
-    written_id INTEGER NOT NULL DEFAULT 0,
-    written_bytes INTEGER NOT NULL DEFAULT 0,
-    PRIMARY KEY (camera, day)
-);
-PRAGMA user_version = {SCHEMA_VERSION};
-COMMIT;
-"""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    time: datetime
+    reading: Reading
+    in_csv: bool
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Something that bears on the readings or the alarms. It is stored when its text changes."""
+
+    time: datetime
+    topic: str
+    text: str
+
+
+Entry: TypeAlias = Row | Event | Setting
+
+
+def schema_version(record: sqlite3.Connection, path: Path) -> int:
+    version: int = record.execute("PRAGMA user_version").fetchone()[0]
+    if version > SCHEMA_VERSION:
+        raise UserError(f"{path} was written by a newer Crowdgauge: upgrade, or choose another folder.")
+    return version
 
 
 def open_record(folder: Path) -> sqlite3.Connection:
@@ -49,33 +48,76 @@ def open_record(folder: Path) -> sqlite3.Connection:
     record = sqlite3.connect(path, timeout=0.5, check_same_thread=False)
     try:
         record.row_factory = sqlite3.Row
-        (version,) = record.execute("PRAGMA user_version").fetchone()
-        if version > SCHEMA_VERSION:
-            raise UserError(f"{path} was written by a newer Crowdgauge: upgrade, or choose another folder.")
+        found = schema_version(record, path)
         record.execute("PRAGMA journal_mode = WAL")
-        if version == 0:
-            record.executescript(_SCHEMA)
+        for version, script in enumerate(MIGRATIONS[found:], found + 1):
+            record.executescript(f"BEGIN; {script} PRAGMA user_version = {version}; COMMIT;")
     except Exception:
         record.close()
         raise
     return record
 
 
-def append(record: sqlite3.Connection, rows: Iterable[tuple[datetime, Reading, bool]]) -> None:
-    """Each row is a local time, a reading, and whether the CSV log was on. All are stored, or none."""
+def append(record: sqlite3.Connection, entries: Iterable[Entry]) -> None:
+    """All are stored, or none."""
     with record:
-        for time, reading, in_csv in rows:
-            moment = {"unix_s": int(time.timestamp()), "time": time.isoformat(timespec="seconds")}
-            row_id = record.execute(
-                """INSERT INTO readings
-                   (unix_s, time, camera, zone, status, count, density, level, age_s, model, origin, in_csv)
-                   VALUES (:unix_s, :time, :camera, :zone, :status, :count, :density, :level, :age_s, :model,
-                           :origin, :in_csv)""",
-                vars(reading) | moment | {"in_csv": in_csv},
-            ).lastrowid
-            if in_csv:
+        for entry in entries:
+            if isinstance(entry, Row):
+                _append_row(record, entry)
+            elif isinstance(entry, Event):
                 record.execute(
-                    """INSERT INTO csv_files (camera, day, first_id, last_id) VALUES (?, ?, ?, ?)
-                       ON CONFLICT DO UPDATE SET last_id = excluded.last_id""",
-                    (reading.camera, time.date().isoformat(), row_id, row_id),
+                    """INSERT INTO alarm_events VALUES (NULL, :unix_s, :time, :kind, :camera, :zone,
+                       :change, :origin, :level, :note, :who, :until_s)""",
+                    vars(entry)
+                    | vars(entry.subject)
+                    | {"time": local_time(entry.unix_s).isoformat(timespec="seconds")},
                 )
+            else:
+                record.execute(
+                    """INSERT INTO settings SELECT NULL, :unix_s, :topic, :text WHERE :text IS NOT
+                       (SELECT text FROM settings WHERE topic = :topic ORDER BY id DESC LIMIT 1)""",
+                    vars(entry) | {"unix_s": int(entry.time.timestamp())},
+                )
+
+
+def alarm_events(record: sqlite3.Connection) -> list[Event]:
+    return [
+        Event(
+            row["unix_s"],
+            Subject(Kind(row["kind"]), row["camera"], row["zone"]),
+            Change(row["change"]),
+            Origin(row["origin"]),
+            Level(row["level"]) if row["level"] else None,
+            row["note"],
+            row["who"],
+            row["until_s"],
+        )
+        for row in record.execute("SELECT * FROM alarm_events ORDER BY id")
+    ]
+
+
+def _append_row(record: sqlite3.Connection, row: Row) -> None:
+    reading = row.reading
+    values = vars(reading) | {
+        "unix_s": int(row.time.timestamp()),
+        "time": row.time.isoformat(timespec="seconds"),
+        "level": reading.level,
+        "limits": json.dumps(vars(reading.limits)) if reading.limits else None,
+        "in_csv": row.in_csv,
+    }
+    row_id = record.execute(
+        """INSERT INTO readings VALUES (NULL, :unix_s, :time, :camera, :zone, :status, :count, :density,
+                                        :peak_density, :level, :age_s, :model, :origin, :in_csv)""",
+        values,
+    ).lastrowid
+    record.execute(
+        """INSERT INTO limits SELECT NULL, :unix_s, :camera, :zone, :limits WHERE :limits IS NOT
+           (SELECT limits FROM limits WHERE camera = :camera AND zone = :zone ORDER BY id DESC LIMIT 1)""",
+        values,
+    )
+    if row.in_csv:
+        record.execute(
+            """INSERT INTO csv_files (camera, day, first_id, last_id) VALUES (?, ?, ?, ?)
+               ON CONFLICT DO UPDATE SET last_id = excluded.last_id""",
+            (reading.camera, row.time.date().isoformat(), row_id, row_id),
+        )

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import closing
 from importlib import resources
 from pathlib import Path
@@ -11,33 +12,33 @@ from PyQt6.QtGui import QIcon
 from PyQt6.QtWidgets import QApplication
 
 from crowdgauge.monitoring.monitor import Monitor
+from crowdgauge.monitoring.open_venue import OpenVenue
 from crowdgauge.records.recorder import Recorder
 from crowdgauge.ui import theme
 from crowdgauge.ui.main_window import MainWindow
 from crowdgauge.ui.preferences import Preferences
-from crowdgauge.venue.model import CameraSettings
 from crowdgauge_engine.counter import Counter
 
-_FRAME_EVERY_S = 1 / 40
+FRAME_EVERY_S = 1 / 40
 """Passes every frame of a camera of up to 30 a second."""
 
 
-def run(counter: Counter, cameras: list[CameraSettings], log: Path | None, venue: Path | None) -> None:
-    """Without cameras, opens the last venue or the welcome screen."""
+def run(counter: Counter, log: Path | None, start: Callable[[OpenVenue], None] | None) -> None:
+    """Without a `start`, opens the last venue or the welcome screen."""
     application = QApplication(["crowdgauge"])
     application.setApplicationName("Crowdgauge")
     application.setWindowIcon(QIcon(str(resources.files("crowdgauge_assets") / "icon.svg")))
     theme.apply(application)
     preferences = Preferences()
     with (
-        closing(Monitor(counter, _FRAME_EVERY_S)) as monitor,
-        closing(Recorder(monitor.views, log)) as recorder,
+        closing(Monitor(counter, FRAME_EVERY_S)) as monitor,
+        closing(Recorder(monitor, log)) as recorder,
     ):
         window = MainWindow(monitor, recorder, preferences)
         window.show()
         window.activateWindow()
-        if cameras:
-            window.sources.watch_only(cameras, venue)
+        if start:
+            start(window.venue)
         elif preferences.last_venue:
             window.sources.open_venue(preferences.last_venue)
         for number in (signal.SIGINT, signal.SIGTERM):

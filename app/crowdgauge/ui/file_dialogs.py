@@ -3,19 +3,22 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import platformdirs
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
-from crowdgauge.ui.text import message
-from crowdgauge_engine.errors import UserError
+from crowdgauge.ui.text import reporting
+
+
+def documents_folder() -> Path:
+    documents = platformdirs.user_documents_path()
+    return documents if documents.is_dir() else Path.home()
 
 
 def _dialog(parent: QWidget, title: str, then: Callable[[Path], None]) -> QFileDialog:
     def chosen(name: str) -> None:
-        try:
+        with reporting(parent):
             then(Path(name))
-        except UserError as error:
-            message(parent, str(error))
 
     dialog = QFileDialog(parent, title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -28,14 +31,14 @@ def ask_for_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path],
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     dialog.setNameFilters([kinds, "All files (*)"])
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
-    dialog.open()
+    dialog.show()
 
 
 def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], None]) -> None:
     dialog = _dialog(parent, title, then)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    dialog.open()
+    dialog.show()
 
 
 def ask_where_to_save(parent: QWidget, title: str, suggestion: Path, then: Callable[[Path], None]) -> None:
@@ -43,4 +46,4 @@ def ask_where_to_save(parent: QWidget, title: str, suggestion: Path, then: Calla
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suggestion.suffix)
     dialog.selectFile(str(suggestion))
-    dialog.open()
+    dialog.show()

@@ -1,27 +1,42 @@
-"""The window: its menus, and the pages that they act on."""
+"""The window: the alarms above, one of its pages below, and what its actions do."""
 
 from collections.abc import Callable
-from datetime import datetime
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
-import platformdirs
 from PyQt6.QtCore import Qt, QTimer
-from PyQt6.QtGui import QAction, QCloseEvent
-from PyQt6.QtWidgets import QMainWindow, QMenu, QMenuBar, QStackedWidget, QToolBar
+from PyQt6.QtGui import QCloseEvent, QCursor
+from PyQt6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QVBoxLayout, QWidget
+from wakepy import keep
 
 from crowdgauge import __version__
-from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.records.names import as_folder_name
+from crowdgauge.alarms.events import Kind, Subject
+from crowdgauge.monitoring.monitor import Monitor, Situation
+from crowdgauge.monitoring.open_venue import OpenVenue
+from crowdgauge.reading import WHOLE_FRAME, Origin, Place
+from crowdgauge.records.log_folder import default_folder
 from crowdgauge.records.recorder import Recorder
-from crowdgauge.ui.dashboard import Dashboard
-from crowdgauge.ui.file_dialogs import ask_for_folder, ask_where_to_save
+from crowdgauge.ui import theme
+from crowdgauge.ui.alarms.banner import Banner
+from crowdgauge.ui.alarms.shelving import ShelveForm
+from crowdgauge.ui.alarms.siren import Siren
+from crowdgauge.ui.controls import paragraph
+from crowdgauge.ui.file_dialogs import ask_for_folder
+from crowdgauge.ui.history.page import HistoryPage
+from crowdgauge.ui.live.dashboard import Dashboard
+from crowdgauge.ui.live.snapshot import ask_to_save_snapshot
+from crowdgauge.ui.menus import Menus
 from crowdgauge.ui.preferences import Preferences
-from crowdgauge.ui.snapshot import snapshot
+from crowdgauge.ui.setup.alarm_settings import AlarmSettingsForm
+from crowdgauge.ui.setup.check_dialog import CheckDialog
+from crowdgauge.ui.setup.editor import Editor
+from crowdgauge.ui.setup.group_form import GroupForm
 from crowdgauge.ui.sources import Sources
 from crowdgauge.ui.status_bar import StatusBar
 from crowdgauge.ui.text import message
 from crowdgauge.ui.welcome import Welcome
-from crowdgauge_engine.errors import UserError
+from crowdgauge.venue.camera import CameraSettings
 
 _REFRESH_MS, _STATUS_MS = 20, 500
 
@@ -30,133 +45,193 @@ class MainWindow(QMainWindow):
     def __init__(self, monitor: Monitor, recorder: Recorder, preferences: Preferences) -> None:
         super().__init__()
         self._monitor, self._recorder, self._preferences = monitor, recorder, preferences
-        self.sources = Sources(self, monitor, preferences)
+        self.venue = OpenVenue(monitor)
         self.dashboard = Dashboard(preferences.opacity_percent)
-        self.status = StatusBar()
-        self.setStatusBar(self.status)
-        self._menus = QMenuBar()
-        self.setMenuBar(self._menus)
-        self._toolbar = QToolBar("Toolbar")
-        self._toolbar.setMovable(False)
-        self.addToolBar(self._toolbar)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.welcome = Welcome(self._add_file_menu())
-        self._add_log_menu()
-        self._add_view_menu()
-        self._action(self._menu("&Help"), "&About Crowdgauge", "F1", self._about)
+        self.dashboard.private = preferences.private
+        self.history = HistoryPage(lambda: recorder.history_for(self._origin()), self._first_place)
+        self.editor: Editor | None = None
+        self.sources = Sources(self, self.venue, self.dashboard)
+        self.banner, self.siren = Banner(monitor.desk, preferences, self._show_camera), Siren(self)
+        self.status, self.menus, self.unsaved = StatusBar(), Menus(self), paragraph()
+        self.welcome = Welcome(self.menus.openers)
+        self._awake, self._may_sleep = ExitStack(), False
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.welcome)
-        self._pages.addWidget(self.dashboard)
-        self.setCentralWidget(self._pages)
-
-        self.setWindowTitle("Crowdgauge")
-        self.resize(1360, 880)
-        self.restoreGeometry(preferences.layout("window"))
-        self.dashboard.splitter.restoreState(preferences.layout("plot"))
+        self._page: QWidget | None = None
+        """In place of the live one."""
+        for page in (self.welcome, self.dashboard, self.history):
+            self._pages.addWidget(page)
+        self._lay_out()
         for interval_ms, refresh in ((_REFRESH_MS, self._refresh), (_STATUS_MS, self._refresh_status)):
             timer = QTimer(self)
             timer.timeout.connect(refresh)
             timer.start(interval_ms)
             refresh()
 
-    def _menu(self, title: str) -> QMenu:
-        menu = QMenu(title, self)
-        self._menus.addMenu(menu)
-        return menu
-
-    def _action(
-        self, menu: QMenu, text: str, keys: str, act: Callable[[], object], hint: str = ""
-    ) -> QAction:
-        action = QAction(text, self)
-        action.setShortcut(keys)
-        action.setToolTip(hint)
-        action.setIconText(text.replace("&", ""))
-        action.triggered.connect(lambda: act())
-        menu.addAction(action)
-        return action
-
-    def _add_file_menu(self) -> list[QAction]:
-        """Returns the ways to start."""
-        menu, sources = self._menu("&File"), self.sources
-        openers = [
-            self._action(
-                menu,
-                "Open &camera…",
-                "Ctrl+N",
-                sources.ask_for_camera,
-                "An RTSP or HTTP address, or a webcam",
-            ),
-            self._action(menu, "Open &video…", "Ctrl+O", sources.ask_for_video, "Replay a recording"),
-            self._action(
-                menu,
-                "Open v&enue…",
-                "Ctrl+Shift+O",
-                sources.ask_for_venue,
-                "Cameras and zones from a venue file",
-            ),
-            self._action(
-                menu, "Open the &demo", "Ctrl+D", sources.open_demo, "A simulated crowd, really counted"
-            ),
-        ]
-        menu.addSeparator()
-        self._snapshot = self._action(menu, "Save &snapshot…", "Ctrl+S", self._save_snapshot)
-        self._close = self._action(menu, "C&lose camera", "Ctrl+W", self._close_camera)
-        menu.addSeparator()
-        self._action(menu, "&Quit", "Ctrl+Q", self.close)
-        self._toolbar.addActions([*openers[:3], self._snapshot])
-        return openers
-
-    def _add_log_menu(self) -> None:
-        menu = self._menu("&Log")
-        self.csv_log = self._action(menu, "Start CSV &log", "Ctrl+L", self._switch_csv_log)
-        self._action(menu, "Choose log &folder…", "Ctrl+Shift+L", self._ask_for_log_folder)
-        self._toolbar.addAction(self.csv_log)
-
-    def _add_view_menu(self) -> None:
-        menu, video, cameras = self._menu("&View"), self.dashboard.video, self.dashboard.cameras
-        overlay = self._action(
-            menu, "Density &overlay", "O", lambda: video.switch_overlay(overlay.isChecked())
-        )
-        overlay.setCheckable(True)
-        overlay.setChecked(True)
-        self._action(menu, "&Stronger overlay", "]", lambda: video.slider.setValue(video.slider.value() + 10))
-        self._action(menu, "&Fainter overlay", "[", lambda: video.slider.setValue(video.slider.value() - 10))
-        menu.addSeparator()
-        self._action(menu, "&Next camera", "PgDown", lambda: cameras.step(1))
-        self._action(menu, "&Previous camera", "PgUp", lambda: cameras.step(-1))
-        menu.addSeparator()
-        full_screen = Qt.WindowState.WindowFullScreen
-        self._action(
-            menu, "F&ull screen", "F11", lambda: self.setWindowState(self.windowState() ^ full_screen)
-        )
+    def _lay_out(self) -> None:
+        self.setStatusBar(self.status)
+        self.setMenuBar(self.menus.bar)
+        self.addToolBar(self.menus.toolbar)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.setCentralWidget(centre := QWidget())
+        column = QVBoxLayout(centre)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.banner)
+        self.unsaved.setContentsMargins(12, 8, 12, 0)
+        column.addWidget(self.unsaved)
+        column.addWidget(self._pages, 1)
+        self.resize(1360, 860)
+        self.restoreGeometry(self._preferences.layout("window"))
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
+        self.dashboard.splitter.restoreState(self._preferences.layout("plot"))
 
     def _refresh(self) -> None:
-        self.dashboard.show_views(self._monitor.views())
+        situation = self._monitor.situation()
+        desk, before = self._monitor.desk, self.dashboard.readings
+        soundings, alarms = desk.soundings, desk.alarms()
+        self.dashboard.show_situation(situation, alarms)
+        if self.dashboard.readings is not before or not (before and self.banner.shows(alarms)):
+            self.banner.show_alarms(
+                alarms, desk.shelves(), {each.place: each for each in self.dashboard.readings}
+            )
+        self.siren.follow(soundings)
+        self._refresh_editor(situation)
         current = self.dashboard.current
-        self._pages.setCurrentWidget(self.dashboard if current else self.welcome)
-        self._toolbar.setVisible(current is not None)
-        self.setWindowTitle(f"{current.settings.name} – Crowdgauge" if current else "Crowdgauge")
-        for action in (self._snapshot, self._close, self.csv_log):
+        self._pages.setCurrentWidget(self._page or (self.dashboard if current else self.welcome))
+        self.menus.live.setChecked(self._page is None)
+        self.menus.history.setChecked(self._page is self.history)
+        self.menus.toolbar.setVisible(self._pages.currentWidget() is not self.welcome)
+        for action in self.menus.need_cameras:
             action.setEnabled(current is not None)
+        name = current.settings.name if current and self.dashboard.single else self.venue.title
+        self.setWindowTitle(f"{name} – Crowdgauge" if name else "Crowdgauge")
+
+    def _refresh_editor(self, situation: Situation) -> None:
+        if self.editor:
+            view = next(
+                (each for each in situation.views if each.settings.name == self.editor.camera_name), None
+            )
+            if view:
+                self.editor.show_view(view, self.dashboard.private)
+            else:
+                self._close_editor()
 
     def _refresh_status(self) -> None:
-        self.status.show_state(self._monitor, self._recorder, self.dashboard.current)
+        problems = ["No sound output: alarms are silent."] * self.siren.silent
+        problems += ["The display may go to sleep."] * self._may_sleep
+        self.status.show_state(self._monitor, self._recorder, self.dashboard.current, problems)
+        self.unsaved.show_text(self.venue.unsaved or "", theme.PROBLEM)
+        self.unsaved.setVisible(bool(self.venue.unsaved))
         verb = "Stop" if self._has_log_folder() and self._recorder.csv_on else "Start"
-        self.csv_log.setText(f"{verb} CSV &log")
-        self.csv_log.setIconText(f"{verb} CSV log")
+        self.menus.csv_log.setText(f"{verb} CSV &log")
+        if self.venue.file and self.venue.file.path.resolve() != self._preferences.last_venue:
+            self._preferences.last_venue = self.venue.file.path
+
+    def _origin(self) -> Origin:
+        return self.dashboard.current.feed.origin if self.dashboard.current else Origin.LIVE
+
+    def _first_place(self) -> Place | None:
+        return self.dashboard.board.rows[0].place if self.dashboard.board.rows else None
+
+    def show_live(self) -> None:
+        self._page = None
+
+    def show_history(self) -> None:
+        self._page = self.history
+
+    def _show_camera(self, name: str) -> None:
+        self.show_live()
+        self.dashboard.choose(name)
+
+    def _with_camera(self, then: Callable[[CameraSettings], None]) -> None:
+        """The enlarged one. In the grid, it asks which."""
+        current = self.dashboard.current
+        if current and self.dashboard.single:
+            then(current.settings)
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addSection("Which camera?")
+        for camera in self.venue.venue.cameras:
+            menu.addAction(camera.name.replace("&", "&&"), partial(then, camera))
+        menu.popup(QCursor.pos())
+
+    def edit_camera(self) -> None:
+        self._with_camera(self.sources.ask_for_camera)
+
+    def remove_camera(self) -> None:
+        self._with_camera(self.sources.remove)
+
+    def edit_zones(self) -> None:
+        """A drawing that was left for another page is kept until it is saved or cancelled."""
+
+        def edit(camera: CameraSettings) -> None:
+            self._close_editor()
+            self._page = self.editor = Editor(camera, self._monitor, self.venue)
+            self.editor.finished.connect(self._close_editor)
+            self._pages.addWidget(self.editor)
+            self.dashboard.choose(camera.name)
+
+        if self.editor and self.editor.drawing.can_step(-1):
+            self._page = self.editor
+        else:
+            self._with_camera(edit)
+
+    def _close_editor(self) -> None:
+        if self.editor:
+            self._page = None if self._page is self.editor else self._page
+            self._pages.removeWidget(self.editor)
+            self.editor.deleteLater()
+            self.editor = None
+
+    def save_snapshot(self) -> None:
+        def save(camera: CameraSettings) -> None:
+            for view in self._monitor.views():
+                if view.settings.name == camera.name:
+                    ask_to_save_snapshot(self, view, self.dashboard.look)
+
+        self._with_camera(save)
+
+    def check(self) -> None:
+        CheckDialog(
+            self,
+            self._monitor,
+            self._recorder.folder_for(Origin.LIVE) or default_folder(),
+            self._recorder.problem,
+        )
+
+    def test_alarm(self) -> None:
+        self._monitor.desk.test()
+
+    def shelve(self) -> None:
+        readings = self._monitor.situation().readings
+        subjects = [Subject(Kind.SIGHT, *each.place) for each in readings if each.zone == WHOLE_FRAME]
+        subjects += [Subject(Kind.CROWD, *each.place) for each in readings if each.limits]
+        ShelveForm(self, self._monitor.desk, self._preferences, subjects)
+
+    def edit_alarm_settings(self) -> None:
+        AlarmSettingsForm(self, self.venue)
+
+    def edit_groups(self) -> None:
+        GroupForm(self, self.venue)
+
+    def write_report(self) -> None:
+        """Of the span that the history shows, which is the user's to choose first."""
+        if self._page is self.history:
+            self.history.ask_for_report()
+        self.show_history()
 
     def _has_log_folder(self) -> bool:
-        current = self.dashboard.current
-        return current is not None and self._recorder.folder_for(current.feed.origin) is not None
+        return self.dashboard.current is not None and self._recorder.folder_for(self._origin()) is not None
 
-    def _switch_csv_log(self) -> None:
+    def switch_csv_log(self) -> None:
         if self._has_log_folder():
             self._recorder.csv_on = not self._recorder.csv_on
             self._refresh_status()
         else:
-            self._ask_for_log_folder()
+            self.ask_for_log_folder()
 
-    def _ask_for_log_folder(self) -> None:
+    def ask_for_log_folder(self) -> None:
         def log_to(folder: Path) -> None:
             self._recorder.move_to(folder)
             self._recorder.csv_on = True
@@ -164,30 +239,18 @@ class MainWindow(QMainWindow):
 
         ask_for_folder(self, "Folder for the record and the CSV log", log_to)
 
-    def _close_camera(self) -> None:
-        if self.dashboard.current:
-            self.sources.close(self.dashboard.current)
+    def set_private(self, private: bool) -> None:
+        self.dashboard.private = self._preferences.private = private
 
-    def _save_snapshot(self) -> None:
-        if (view := self.dashboard.current) is None:
-            return
-        # Of this moment, not of the one at which a file name has been typed.
-        moment = datetime.now().astimezone()
-        image = snapshot(view, self.dashboard.video.opacity, moment)
-
-        def save(path: Path) -> None:
-            if not image.save(str(path)):
-                raise UserError(
-                    f"{path} cannot be written: choose a .png or .jpg in a folder that you may write to."
-                )
-
-        name = f"{as_folder_name(view.settings.name)} {moment:%Y-%m-%d %H.%M.%S}.png"
-        pictures = platformdirs.user_pictures_path()
-        ask_where_to_save(
-            self, "Save snapshot", (pictures if pictures.is_dir() else Path.home()) / name, save
+    def switch_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+        self.menus.bar.setVisible(not self.isFullScreen())
+        self._awake.close()
+        self._may_sleep = (
+            self.isFullScreen() and not self._awake.enter_context(keep.presenting(on_fail="pass")).active
         )
 
-    def _about(self) -> None:
+    def about(self) -> None:
         card = self._monitor.counter.card
         lines = [f"Crowdgauge {__version__}, free software under the GPL, version 3.", ""]
         lines.append(f"Counts are estimates. The mean error of {card.name}, in people a picture:")
@@ -198,7 +261,8 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent | None) -> None:
         self._preferences.keep_layout("window", self.saveGeometry())
         self._preferences.keep_layout("plot", self.dashboard.splitter.saveState())
-        self._preferences.opacity_percent = self.dashboard.video.slider.value()
+        self._preferences.opacity_percent = self.dashboard.slider.value()
+        self._awake.close()
         for timer in self.findChildren(QTimer, options=Qt.FindChildOption.FindDirectChildrenOnly):
             timer.stop()
         super().closeEvent(event)

@@ -36,6 +36,23 @@ class Preferences:
     def last_venue(self, path: Path) -> None:
         self._keep("venue", str(path.resolve()))
 
+    @property
+    def operator(self) -> str:
+        """Who last answered an alarm."""
+        return str(self._settings.value("operator", ""))
+
+    @operator.setter
+    def operator(self, name: str) -> None:
+        self._keep("operator", name)
+
+    @property
+    def private(self) -> bool:
+        return str(self._settings.value("private")) == "yes"
+
+    @private.setter
+    def private(self, private: bool) -> None:
+        self._keep("private", "yes" if private else "no")
+
     def _keep(self, key: str, value: object) -> None:
         self._settings.setValue(key, value)
         self._settings.sync()

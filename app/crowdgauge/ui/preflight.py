@@ -1,4 +1,4 @@
-"""Whether Qt can start. When it cannot it aborts the process, so a child process tries first."""
+"""Whether Qt can start, and play a sound. When it cannot it may abort, so a child process tries."""
 
 import os
 import subprocess
@@ -25,3 +25,21 @@ def require_qt() -> None:
     if trial.returncode:
         packages = (resources.files("crowdgauge_assets") / "qt-packages.txt").read_text().split()
         raise UserError(f"Qt cannot start: run “sudo apt install {' '.join(packages)}”, {_HEADLESS}")
+
+
+def _run_player(*arguments: str) -> str | None:
+    try:
+        command = [sys.executable, "-P", "-m", "crowdgauge.ui.alarms.player", *arguments]
+        return subprocess.run(command, capture_output=True, text=True, timeout=10, check=True).stdout.strip()
+    except subprocess.SubprocessError:
+        return None
+
+
+def sound_output() -> str | None:
+    """The name of the output on which alarms would play."""
+    return _run_player("--name")
+
+
+def play_alarm() -> bool:
+    """Waits until it has played, and says whether it did."""
+    return _run_player() is not None

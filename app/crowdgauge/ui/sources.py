@@ -1,4 +1,4 @@
-"""Opening and closing cameras from the window."""
+"""Opening, changing and closing cameras and venues from the window."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -6,78 +6,77 @@ from pathlib import Path
 from PyQt6.QtWidgets import QMessageBox, QWidget
 
 from crowdgauge.capture.recording import VIDEO_SUFFIXES
-from crowdgauge.capture.source import Source, parse_source
-from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.view import CameraView
+from crowdgauge.capture.source import parse_source
+from crowdgauge.monitoring.open_venue import OpenVenue
 from crowdgauge.reading import Origin
-from crowdgauge.ui.camera_dialog import CameraDialog
-from crowdgauge.ui.file_dialogs import ask_for_file
-from crowdgauge.ui.preferences import Preferences
-from crowdgauge.ui.text import message
-from crowdgauge.venue.demo import demo_camera
-from crowdgauge.venue.loading import camera_for, load_venue
-from crowdgauge.venue.model import CameraSettings
-from crowdgauge_engine.errors import UserError
+from crowdgauge.ui.file_dialogs import ask_for_file, ask_where_to_save, documents_folder
+from crowdgauge.ui.live.dashboard import Dashboard
+from crowdgauge.ui.setup.camera_dialog import CameraDialog
+from crowdgauge.ui.text import message, reporting
+from crowdgauge.venue.camera import CameraSettings
+from crowdgauge.venue.model import EMPTY_VENUE
+from crowdgauge.venue.saving import VenueFile
 
 
 class Sources:
-    def __init__(self, window: QWidget, monitor: Monitor, preferences: Preferences) -> None:
-        self._window, self._monitor, self._preferences = window, monitor, preferences
+    def __init__(self, window: QWidget, venue: OpenVenue, dashboard: Dashboard) -> None:
+        self._window, self._venue, self._dashboard = window, venue, dashboard
 
-    def ask_for_camera(self) -> None:
-        dialog = CameraDialog(self._window)
-        dialog.chosen.connect(self.add)
-        dialog.open()
+    def ask_for_camera(self, camera: CameraSettings | None = None) -> None:
+        CameraDialog(self._window, self._venue, camera, self._dashboard.private, self._dashboard.choose)
 
     def ask_for_video(self) -> None:
+        def play(path: Path) -> None:
+            self._dashboard.choose(self._venue.open_video(parse_source(str(path))))
+
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(VIDEO_SUFFIXES))
-        ask_for_file(
-            self._window, "Open video", f"Videos ({patterns})", lambda path: self.add(parse_source(str(path)))
-        )
+        ask_for_file(self._window, "Open video", f"Videos ({patterns})", play)
 
     def ask_for_venue(self) -> None:
         ask_for_file(self._window, "Open venue", "Venues (*.toml *.TOML)", self.open_venue)
 
-    def add(self, source: Source) -> None:
-        """Beside the others. The demo and ended replays make way; a camera opened again keeps its zones."""
-        again = None
-        for view in self._monitor.views():
-            same = view.settings.source.identity == source.identity
-            if same:
-                again = view.settings.model_copy(update={"source": source})
-            if same or view.feed.finished or view.feed.origin is Origin.SIMULATED:
-                self._monitor.remove(view.settings.name)
-        self._monitor.add(again or camera_for(source, (view.settings.name for view in self._monitor.views())))
+    def ask_to_save_venue(self) -> None:
+        suggestion = self._venue.file.path if self._venue.file else documents_folder() / "venue.toml"
+        ask_where_to_save(self._window, "Save venue as", suggestion, self._venue.save)
 
     def open_demo(self) -> None:
-        self._once_confirmed(self._monitor.views(), lambda: self.watch_only([demo_camera()]))
+        self._once_confirmed(self._venue.venue.cameras, self._venue.open_drill)
+
+    def new_venue(self) -> None:
+        self._once_confirmed(self._venue.venue.cameras, lambda: self._venue.open(EMPTY_VENUE))
 
     def open_venue(self, path: Path) -> None:
-        try:
-            venue = load_venue(path)
-        except UserError as error:
-            message(self._window, str(error))
-            return
-        self._once_confirmed(self._monitor.views(), lambda: self.watch_only(venue.cameras, path))
+        with reporting(self._window):
+            file = VenueFile(path)
+            staying = {camera.source.identity for camera in file.venue.cameras}
+            leaving = [
+                camera for camera in self._venue.venue.cameras if camera.source.identity not in staying
+            ]
+            self._once_confirmed(leaving, lambda: self._venue.open(file))
 
-    def close(self, view: CameraView) -> None:
-        self._once_confirmed([view], lambda: self._monitor.remove(view.settings.name))
+    def remove(self, camera: CameraSettings) -> None:
+        with reporting(self._window):
+            self._venue.venue.with_camera(None, camera.name)
+            drawn = bool(camera.zones or camera.masks or camera.calibration) and not self._venue.is_drill
+            warning = (
+                f"Remove {camera.name} from the venue, with its zones and calibration?" if drawn else None
+            )
+            self._once_confirmed([camera], lambda: self._venue.change_camera(None, camera.name), warning)
 
-    def watch_only(self, cameras: Sequence[CameraSettings], venue: Path | None = None) -> None:
-        for view in self._monitor.views():
-            self._monitor.remove(view.settings.name)
-        for camera in cameras:
-            self._monitor.add(camera)
-        if venue:
-            self._preferences.last_venue = venue
-
-    def _once_confirmed(self, leaving: Sequence[CameraView], change: Callable[[], None]) -> None:
+    def _once_confirmed(
+        self, leaving: Sequence[CameraSettings], change: Callable[[], None], warning: str | None = None
+    ) -> None:
         """A slip of the hand must not end the watch on a live camera."""
-        live = [view.settings.name for view in leaving if view.feed.origin is Origin.LIVE]
-        if not live:
-            change()
+
+        def go_ahead() -> None:
+            with reporting(self._window):
+                change()
+
+        live = [camera.name for camera in leaving if camera.source.origin is Origin.LIVE]
+        if not (live or warning):
+            go_ahead()
             return
-        box = message(self._window, f"Stop counting and recording {', '.join(live)}?")
+        box = message(self._window, warning or f"Stop counting and recording {', '.join(live)}?")
         box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
         box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-        box.accepted.connect(change)
+        box.accepted.connect(go_ahead)

@@ -1,5 +1,8 @@
 """Where the counts are written, and what counts them how fast."""
 
+from collections.abc import Sequence
+from statistics import fmean
+
 from PyQt6.QtWidgets import QStatusBar
 
 from crowdgauge.monitoring.monitor import Monitor
@@ -13,20 +16,30 @@ class StatusBar(QStatusBar):
     def __init__(self) -> None:
         super().__init__()
         self.setSizeGripEnabled(False)
-        self.recording, self.engine = ElidedLabel(size_px=12), Label(size_px=12)
+        self.recording, self.notes, self.engine = (
+            ElidedLabel(size_px=12),
+            ElidedLabel(size_px=12),
+            Label(size_px=12),
+        )
         # Permanent, because Qt hides the others whenever the mouse is over a menu.
         self.addPermanentWidget(self.recording, 1)
-        self.engine_note = ElidedLabel(size_px=12)
-        self.addPermanentWidget(self.engine_note, 1)
+        self.problems = ElidedLabel(size_px=12)
+        self.addPermanentWidget(self.problems, 1)
+        self.addPermanentWidget(self.notes, 1)
         self.addPermanentWidget(self.engine)
 
-    def show_state(self, monitor: Monitor, recorder: Recorder, current: CameraView | None) -> None:
-        parts = [monitor.counter.card.name, monitor.counter.backend.description]
-        if speed := monitor.speed():
-            parts.append(f"{speed.counts_per_s:.1f} counts a second, {speed.ms_per_count:.0f} ms each")
-        self.engine.show_text("  ·  ".join(parts), theme.MUTED)
+    def show_state(
+        self, monitor: Monitor, recorder: Recorder, current: CameraView | None, problems: Sequence[str]
+    ) -> None:
         backend = monitor.counter.backend
-        self.engine_note.show_text(backend.note, theme.PROBLEM if backend.degraded else theme.MUTED)
+        parts = [current.readings[0].model if current else monitor.counter.card.name, backend.description]
+        if speeds := monitor.speeds().values():
+            rate, ms = sum(each.counts_per_s for each in speeds), fmean(each.ms_per_count for each in speeds)
+            parts.append(f"{rate:.1f} counts a second, {ms:.0f} ms each")
+        self.engine.show_text("  ·  ".join(parts), theme.MUTED)
+        self.notes.show_text(backend.note, theme.PROBLEM if backend.degraded else theme.MUTED)
+        self.problems.show_text(" ".join(problems), theme.PROBLEM)
+        self.problems.setVisible(bool(problems))
 
         folder = recorder.folder_for(current.feed.origin) if current else None
         if recorder.problem:

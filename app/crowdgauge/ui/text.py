@@ -1,10 +1,15 @@
 """Widgets for text. Names come from users, so none of them reads markup."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from html import escape
+
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QLabel, QMessageBox, QWidget
 
 from crowdgauge.ui import theme
+from crowdgauge_engine.errors import UserError
 
 
 class Label(QLabel):
@@ -27,6 +32,11 @@ class Label(QLabel):
 class ElidedLabel(Label):
     """Shortens its text rather than widen the window."""
 
+    def show_text(self, text: str, colour: str = theme.TEXT) -> None:
+        if text != self.text():
+            self.setToolTip(f"<qt>{escape(text)}</qt>" if text else "")
+        super().show_text(text, colour)
+
     def minimumSizeHint(self) -> QSize:
         return QSize(40, super().minimumSizeHint().height())
 
@@ -44,5 +54,14 @@ def message(parent: QWidget, text: str, title: str = "Crowdgauge") -> QMessageBo
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.open()
+    box.setModal(False)  # An alarm must always be within reach.
+    box.show()
     return box
+
+
+@contextmanager
+def reporting(parent: QWidget) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        message(parent, str(error))

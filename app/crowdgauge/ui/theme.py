@@ -1,4 +1,4 @@
-"""Colours and type. Green, yellow, orange and red mean a level and nothing else; violet means unknown."""
+"""Colours and type. Teal, yellow, orange and red mean a level and nothing else; violet means unknown."""
 
 from PyQt6.QtGui import QColor, QFont, QPalette
 from PyQt6.QtWidgets import QApplication
@@ -8,14 +8,20 @@ from crowdgauge.reading import Level
 BACKGROUND, PANEL, RAISED, LINE = "#0d1117", "#151b24", "#202936", "#2c3747"
 TEXT, MUTED, ACCENT, UNKNOWN = "#eef2f7", "#97a4b6", "#4da3ff", "#b9a3ff"
 PROBLEM = "#ff8fa3"
+VOID = "#05070a"
 LEVELS = {
-    Level.NORMAL: "#45c486",
-    Level.BUSY: "#f2d04b",
-    Level.WARNING: "#ff9838",
-    Level.CRITICAL: "#ff5257",
+    Level.NORMAL: "#35c4a8",
+    Level.BUSY: "#f0e442",
+    Level.WARNING: "#ffa52e",
+    Level.CRITICAL: "#ff5a66",
     Level.UNKNOWN: UNKNOWN,
 }
-_ZONE_LINES = ("#4da3ff", "#5fdbe8", "#f08fc8", "#c9b08a", "#7f8cff", "#9fb4c9")
+FILLED: dict[Level | None, tuple[str, str]] = {
+    Level.WARNING: (LEVELS[Level.WARNING], BACKGROUND),
+    Level.CRITICAL: ("#c4122a", "#ffffff"),
+}
+"""Ground and ink. They differ in lightness, from the rest and from each other, so hue is never needed."""
+_ZONE_LINES = ("#4da3ff", "#f08fc8", "#8fd3ff", "#c9b08a", "#7f8cff", "#9fb4c9")
 
 _STYLE = f"""
 QFrame#card {{ background: {PANEL}; border: 1px solid {LINE}; border-radius: 8px; }}
@@ -36,16 +42,34 @@ QToolBar QToolButton, QPushButton {{
 QToolButton:hover, QPushButton:hover, QPushButton:focus {{ border-color: {ACCENT}; }}
 QToolButton:checked, QPushButton:checked {{ background: #1c3a5e; border-color: {ACCENT}; }}
 QToolButton:disabled, QPushButton:disabled {{ color: #5b6777; background: {PANEL}; }}
-QPushButton:default {{ background: #1f6fd0; border-color: #1f6fd0; }}
+QPushButton:default, QPushButton[primary="true"] {{ background: #1f6fd0; border-color: #1f6fd0; }}
 QPushButton[compact="true"] {{ padding: 3px 10px; }}
-QLineEdit {{ background: {BACKGROUND}; border: 1px solid {LINE}; border-radius: 6px; padding: 6px; }}
-QLineEdit:focus {{ border-color: {ACCENT}; }}
+QLineEdit, QDoubleSpinBox {{
+    background: {BACKGROUND}; border: 1px solid {LINE}; border-radius: 6px; padding: 6px;
+}}
+QLineEdit:focus, QDoubleSpinBox:focus {{ border-color: {ACCENT}; }}
 QDialog {{ background: {PANEL}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QFileDialog QToolButton {{ background: {MUTED}; border: none; border-radius: 4px; padding: 3px; }}
-QListWidget#cameras {{ border: 1px solid {LINE}; border-radius: 8px; padding: 4px; outline: none; }}
-QListWidget#cameras::item {{ padding: 8px; border-radius: 6px; }}
-QListWidget#cameras::item:selected {{ background: {LINE}; }}
+QListWidget, QTreeWidget {{
+    background: {BACKGROUND}; border: 1px solid {LINE}; border-radius: 6px; outline: none;
+}}
+QListWidget::item, QTreeWidget::item {{ padding: 4px; }}
+QListWidget::item:selected, QTreeWidget::item:selected {{ background: #1c3a5e; }}
+QHeaderView::section {{ background: {PANEL}; color: {MUTED}; border: none; padding: 5px 8px; }}
+QCheckBox::indicator:unchecked, QListWidget::indicator:unchecked {{
+    border: 1px solid {MUTED}; border-radius: 2px;
+}}
+QScrollArea#bare, QScrollArea#bare > QWidget > QWidget {{ background: transparent; border: none; }}
+QScrollBar:vertical {{ background: transparent; width: 12px; }}
+QScrollBar::handle:vertical {{ background: #4a586c; border-radius: 4px; margin-left: 4px; min-height: 30px; }}
+QScrollBar::add-line:vertical, QScrollBar::sub-line:vertical {{ height: 0; }}
+QScrollBar::add-page:vertical, QScrollBar::sub-page:vertical {{ background: none; }}
+QTabWidget::pane {{ border: 1px solid {LINE}; border-radius: 6px; }}
+QTabBar::tab {{ padding: 7px 16px; color: {MUTED}; border-bottom: 2px solid transparent; }}
+QTabBar::tab:selected {{ color: {TEXT}; border-color: {ACCENT}; }}
+QToolBar::separator {{ background: {LINE}; width: 1px; margin: 4px 6px; }}
+QComboBox, QDateTimeEdit {{ min-height: 26px; }}
 QSlider::groove:horizontal {{ height: 4px; background: {LINE}; border-radius: 2px; }}
 QSlider::sub-page:horizontal {{ background: {ACCENT}; border-radius: 2px; }}
 QSlider::handle:horizontal {{ background: {TEXT}; width: 14px; margin: -5px 0; border-radius: 7px; }}

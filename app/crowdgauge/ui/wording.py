@@ -12,6 +12,7 @@ STATES = {
     Status.FROZEN: "Camera frozen",
     Status.DARK: "Too dark",
     Status.BLANK: "Blank picture",
+    Status.MOVED: "Camera moved",
     Status.ERROR: "Fault",
     Status.ENDED: "Replay ended",
 }
@@ -26,3 +27,7 @@ def summary(view: CameraView) -> str:
     if view.unknown:
         return f"Unknown: {STATES[whole.status].lower()}"
     return f"{people(whole)} {'person' if people(whole) == '1' else 'people'}"
+
+
+def accuracy(view: CameraView) -> str:
+    return "unverified"

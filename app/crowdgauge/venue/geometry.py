@@ -1,14 +1,16 @@
 """Polygons whose corners are fractions of the frame."""
 
-from functools import lru_cache
+import math
 from itertools import combinations
 from typing import TypeAlias
 
+import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Point: TypeAlias = tuple[float, float]
 Polygon: TypeAlias = tuple[Point, ...]
+_FLAT = 0.03
 _SAMPLES = 8
 """Along each side of a cell."""
 
@@ -32,9 +34,37 @@ def crosses_itself(polygon: Polygon) -> bool:
     )
 
 
-@lru_cache(maxsize=512)
-def cell_shares(polygon: Polygon, rows: int, columns: int) -> NDArray[np.float32]:
+def is_convex(polygon: Polygon) -> bool:
+    """Strictly: no corner is within two degrees or so of lying flat."""
+    sines = [
+        _turn(a, b, c) / (math.dist(a, b) * math.dist(b, c) or 1)
+        for (a, b), (_, c) in zip(_edges(polygon), _edges(polygon[1:] + polygon[:1]), strict=True)
+    ]
+    return min(sines) > _FLAT or max(sines) < -_FLAT
+
+
+def mapped(
+    homography: NDArray[np.floating], points_xy: ArrayLike
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The points' images, and their third coordinates, which change sign at the horizon."""
+    homogeneous = np.asarray(points_xy, np.float64) @ homography[:, :2].T + homography[:, 2]
+    depth = homogeneous[..., 2]
+    return homogeneous[..., :2] / np.where(depth == 0, 1, depth)[..., None], depth
+
+
+def cell_shares(
+    polygon: Polygon, rows: int, columns: int, without: tuple[Polygon, ...] = ()
+) -> NDArray[np.float32]:
     """How much of each cell lies inside. A sample on an edge goes to exactly one of two neighbours."""
+    inside = _samples_inside(polygon, rows, columns)
+    for mask in without:
+        inside &= ~_samples_inside(mask, rows, columns)
+    return np.asarray(
+        cv2.resize(inside.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA), np.float32
+    )
+
+
+def _samples_inside(polygon: Polygon, rows: int, columns: int) -> NDArray[np.bool_]:
     xs, ys = ((np.arange(cells * _SAMPLES) + 0.5) / (cells * _SAMPLES) for cells in (columns, rows))
     inside = np.zeros((len(ys), len(xs)), bool)
     for edge in _edges(polygon):
@@ -42,4 +72,4 @@ def cell_shares(polygon: Polygon, rows: int, columns: int) -> NDArray[np.float32
         if y0 < y1:
             spanned = (y0 <= ys) & (ys < y1)
             inside[spanned] ^= xs < (x0 + (ys[spanned, None] - y0) * (x1 - x0) / (y1 - y0))
-    return np.asarray(inside.reshape(rows, _SAMPLES, columns, _SAMPLES).mean(axis=(1, 3), dtype=np.float32))
+    return inside

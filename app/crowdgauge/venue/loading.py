@@ -9,17 +9,24 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from crowdgauge.capture.source import Kind, Source, may_hold_password, parse_source
-from crowdgauge.venue.model import MAX_NAME_LENGTH, CameraSettings, Venue
+from crowdgauge.venue.camera import CameraSettings
+from crowdgauge.venue.fields import MAX_NAME_LENGTH
+from crowdgauge.venue.model import Venue
 from crowdgauge_engine.errors import UserError, first_mistake
 
 
-def load_venue(path: Path) -> Venue:
+def read_venue_text(path: Path) -> str:
     try:
-        return Venue.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")), context=path.parent)
+        return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
+
+
+def load_venue(path: Path) -> Venue:
+    try:
+        return Venue.model_validate(tomllib.loads(read_venue_text(path)), context=path.parent)
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
@@ -34,13 +41,16 @@ def venue_file(arguments: Sequence[str]) -> Path | None:
     return Path(files[0]) if files else None
 
 
-def cameras_from(arguments: Sequence[str]) -> list[CameraSettings]:
+def venue_from(arguments: Sequence[str]) -> Venue:
     if path := venue_file(arguments):
-        return list(load_venue(path).cameras)
+        venue = load_venue(path)
+        if not venue.cameras:
+            raise UserError(f"{path} has no [[camera]].")
+        return venue
     cameras: list[CameraSettings] = []
     for text in arguments:
         cameras.append(camera_for(parse_source(text), (camera.name for camera in cameras)))
-    return cameras
+    return Venue(version=1, camera=tuple(cameras))
 
 
 def camera_for(source: Source, taken: Iterable[str] = ()) -> CameraSettings:
@@ -51,6 +61,9 @@ def camera_for(source: Source, taken: Iterable[str] = ()) -> CameraSettings:
         name = f"{name[:26]}…{name[-26:]}"  # A recorder's channels differ at the end.
     used = {each.casefold() for each in taken}
     candidates = (name if number == 1 else f"{name}-{number}" for number in count(1))
+    user = source.endpoint.user.get_secret_value() if source.endpoint else None
     return CameraSettings(
-        name=next(each for each in candidates if each.casefold() not in used), source=source
+        name=next(each for each in candidates if each.casefold() not in used),
+        source=source,
+        user=user or None,
     )

@@ -1,114 +1,144 @@
 """A venue's settings. Errors and bounds come from these models alone."""
 
-import unicodedata
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    InstanceOf,
-    StringConstraints,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, field_validator, model_validator
 
-from crowdgauge.capture.source import Source, parse_source
-from crowdgauge.reading import WHOLE_FRAME
-from crowdgauge.venue.geometry import Polygon, area, crosses_itself
-from crowdgauge_engine.counter import MAX_SCALE, MIN_SCALE
-from crowdgauge_engine.errors import UserError
+from crowdgauge.reading import WHOLE_FRAME, Level, Limits, Place, Steps
+from crowdgauge.venue.camera import NO_LIMITS, CameraSettings, Zone
+from crowdgauge.venue.fields import Capacity, DensitySteps, Name, Settings, require_distinct
+from crowdgauge.venue.hours import Hours
 
-MAX_NAME_LENGTH = 60
-_MIN_ZONE_SHARE = 1e-4
+PRESETS: dict[str, Steps] = {"standing": (2.0, 4.0, 5.0), "walkway": (1.0, 2.0, 3.0)}
 
 
-def _one_line(name: str) -> str:
-    if any(unicodedata.category(character) in ("Cc", "Zl", "Zp") for character in name):
-        raise ValueError("a name must not hold line breaks or control characters")
-    return name
-
-
-def _require_distinct(names: Iterable[str], what: str) -> None:
-    """Without regard to case or to how an accent is encoded, as some file systems compare names."""
-    seen = set()
-    for name in names:
-        key = unicodedata.normalize("NFC", name).casefold()
-        if key in seen:
-            raise ValueError(f"two {what} are named “{name}”")
-        seen.add(key)
-
-
-Name = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH),
-    AfterValidator(_one_line),
-]
-Fraction = Annotated[float, Field(ge=0, le=1, strict=True)]
-
-
-class _Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True)
-
-
-class Zone(_Settings):
-    name: Name
-    polygon: tuple[tuple[Fraction, Fraction], ...] = Field(
-        min_length=3, max_length=200, description="Corners around the heads, as fractions of the frame"
+class AlarmSettings(Settings):
+    from_level: Literal["busy", "warning", "critical"] = "warning"
+    dwell_s: float = Field(
+        default=5, ge=0, le=120, strict=True, description="Over a limit before it is an alarm"
     )
-    area_m2: float | None = Field(default=None, gt=0, strict=True, description="The floor under those heads")
-    capacity: int | None = Field(default=None, gt=0, strict=True, description="The most people it may hold")
+    clear_s: float = Field(
+        default=15, ge=1, le=600, strict=True, description="Well under it before that ends"
+    )
+    remind_s: float = Field(
+        default=30, ge=5, le=600, strict=True, description="Between sounds, until acknowledged"
+    )
 
-    @field_validator("name")
-    @classmethod
-    def _not_reserved(cls, name: str) -> str:
-        if name.casefold() == WHOLE_FRAME:
-            raise ValueError(f"“{WHOLE_FRAME}” is the name of the whole frame")
-        return name
-
-    @field_validator("polygon")
-    @classmethod
-    def _encloses_something(cls, polygon: Polygon) -> Polygon:
-        if crosses_itself(polygon):
-            raise ValueError("its outline crosses itself")
-        if area(polygon) < _MIN_ZONE_SHARE:
-            raise ValueError("it encloses no area")
-        return polygon
+    @property
+    def lowest(self) -> Level:
+        return Level(self.from_level)
 
 
-class CameraSettings(_Settings):
+def _by_capacity(capacity: int | None) -> Steps | None:
+    return (capacity * 7 / 10, capacity * 9 / 10, capacity) if capacity else None
+
+
+class Group(Settings):
+    """Zones that the user knows not to overlap, and so may be added up."""
+
     name: Name
-    source: InstanceOf[Source]
-    scale: float | None = Field(default=None, ge=MIN_SCALE, le=MAX_SCALE, strict=True)
-    zones: tuple[Zone, ...] = Field(default=(), alias="zone")
+    zones: tuple[tuple[Name, Name], ...] = Field(
+        min_length=1, description="Each a camera's name and a zone's"
+    )
+    capacity: Capacity | None = None
 
-    @field_validator("source", mode="before")
+    @field_validator("zones")
     @classmethod
-    def _parse(cls, source: object, info: ValidationInfo) -> Source:
-        if isinstance(source, Source):
-            return source
-        if not isinstance(source, str | int):
-            raise ValueError("must be an address, a file name or a webcam number")
-        try:
-            return parse_source(str(source), info.context or Path())
-        except UserError as error:
-            raise ValueError(str(error).removesuffix(".")) from None
+    def _nobody_twice(cls, zones: tuple[Place, ...]) -> tuple[Place, ...]:
+        for index, (camera, zone) in enumerate(zones):
+            if any(
+                camera == other and (zone == name or WHOLE_FRAME in (zone, name))
+                for other, name in zones[:index]
+            ):
+                raise ValueError(f"people in view of “{camera}” would be counted twice")
+        return zones
 
-    @model_validator(mode="after")
-    def _distinct_zones(self) -> Self:
-        _require_distinct((zone.name for zone in self.zones), "zones")
-        return self
+    @property
+    def limits(self) -> Limits | None:
+        return Limits(_by_capacity(self.capacity)) if self.capacity else None
 
 
-class Venue(_Settings):
+class Venue(Settings):
     version: Literal[1]
-    cameras: tuple[CameraSettings, ...] = Field(alias="camera", min_length=1)
+    alarms: AlarmSettings = AlarmSettings()
+    presets: dict[Name, DensitySteps] = Field(
+        default={}, description="Beside the built-in ones, or in their place"
+    )
+    hours: Hours = Hours()
+    cameras: tuple[CameraSettings, ...] = Field(default=(), alias="camera")
+    groups: tuple[Group, ...] = Field(default=(), alias="group")
 
     @model_validator(mode="after")
-    def _distinct_cameras(self) -> Self:
-        _require_distinct((camera.name for camera in self.cameras), "cameras")
+    def _names_agree(self) -> Self:
+        require_distinct((camera.name for camera in self.cameras), "cameras")
+        require_distinct(self.names, "cameras or groups")
+        if NO_LIMITS in self.presets:
+            raise ValueError(f"no preset may be named “{NO_LIMITS}”")
+        for zone in (zone for camera in self.cameras for zone in camera.zones):
+            for key, name in (("limits", zone.limits), ("peak_limits", zone.peak_limits)):
+                if isinstance(name, str) and name not in (*self.all_presets, NO_LIMITS):
+                    known = ", ".join([*self.all_presets, NO_LIMITS])
+                    raise ValueError(f"{key} of zone “{zone.name}”: “{name}” is not one of {known}")
+        for group in self.groups:
+            for camera, zone_name in set(group.zones) - set(self.places):
+                raise ValueError(
+                    f"group “{group.name}”: there is no zone “{zone_name}” of a camera “{camera}”"
+                )
         return self
+
+    @property
+    def all_presets(self) -> dict[str, Steps]:
+        return PRESETS | self.presets
+
+    @property
+    def places(self) -> list[Place]:
+        return [
+            (camera.name, name)
+            for camera in self.cameras
+            for name in (WHOLE_FRAME, *(zone.name for zone in camera.zones))
+        ]
+
+    @property
+    def names(self) -> list[str]:
+        return [camera.name for camera in self.cameras] + [group.name for group in self.groups]
+
+    def camera(self, name: str) -> CameraSettings | None:
+        return next((camera for camera in self.cameras if camera.name == name), None)
+
+    def limits_of(self, camera: CameraSettings, zone: Zone) -> Limits | None:
+        def steps(chosen: str | Steps) -> Steps | None:
+            return self.all_presets.get(chosen) if isinstance(chosen, str) else chosen
+
+        limits = Limits(
+            _by_capacity(zone.capacity),
+            steps(zone.limits) if zone.area_m2 or camera.calibration else None,
+            steps(zone.peak_limits or zone.limits) if camera.calibration else None,
+        )
+        return None if limits == Limits() else limits
+
+    def with_camera(
+        self,
+        camera: CameraSettings | None,
+        instead_of: str | None = None,
+        renamed: dict[str, str] | None = None,
+    ) -> Self:
+        """Adds, replaces or removes one. Groups follow its new name and its `renamed` zones.
+
+        A grouped zone cannot just go: the group's total would drop, and still be shown as a number.
+        """
+        cameras = [camera if each.name == instead_of else each for each in self.cameras]
+        if self.camera(instead_of or "") is None:
+            cameras.append(camera)
+
+        def followed(place: Place) -> Place:
+            return (
+                (camera.name, (renamed or {}).get(place[1], place[1]))
+                if camera and place[0] == instead_of
+                else place
+            )
+
+        groups = [group.changed(zones=list(map(followed, group.zones))) for group in self.groups]
+        return self.changed(cameras=[each for each in cameras if each], groups=groups)
+
+
+EMPTY_VENUE = Venue(version=1)

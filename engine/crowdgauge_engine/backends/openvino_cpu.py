@@ -33,3 +33,7 @@ class OpenVinoBackend(Backend):
 
     def infer(self, frames_bgr: Sequence[Frame]) -> list[Cells]:
         return [self._request.infer(frame[None], share_inputs=True)[OUTPUT][0, 0] for frame in frames_bgr]
+
+
+def processor_name() -> str:
+    return str(ov.Core().get_property("CPU", "FULL_DEVICE_NAME")).strip()

@@ -1,4 +1,5 @@
 from contextlib import closing
+from dataclasses import replace
 
 import av
 import cv2
@@ -8,33 +9,37 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdgauge.capture.camera import Feed
-from crowdgauge.capture.source import parse_source
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.monitoring.picture_health import RepeatWatch, Thumbnail
-from crowdgauge.monitoring.view import Counted, Measurement, view_of
+from crowdgauge.monitoring.view import Counted, Measurement, total_of, view_of
 from crowdgauge.reading import Level, Origin, Reading, Status, Unknown
-from crowdgauge.venue.demo import demo_camera
-from crowdgauge.venue.loading import camera_for
+from crowdgauge.venue.demo import drill_venue
+from crowdgauge.venue.loading import venue_from
 from crowdgauge_engine.counter import DensityMap
 from crowdgauge_engine.frames import read_image
 from tests.rigs.http_camera import http_camera, jpeg
 from tests.rigs.program import wait_for
 from tests.rigs.video import FPS, write_video
 
-CAMERA = demo_camera()
-DENSITY = DensityMap(np.ones((9, 16), np.float32))
-COUNTED = Counted(DENSITY, 144, (5, 50))
+VENUE = drill_venue()
+CAMERA = VENUE.cameras[0]
+DENSITY = DensityMap(np.full((36, 64), 1 / 16, np.float32))
+COUNTED = Counted(DENSITY, Thumbnail(np.full((90, 160, 3), 90, np.uint8)))
 unknowns = st.sampled_from([Unknown(status, "why") for status in Status if status is not Status.OK])
 
 
 @given(st.none() | unknowns, st.none() | st.just(COUNTED) | unknowns, st.floats(0, 6))
 def test_there_is_a_number_only_for_a_fresh_count_of_a_sound_camera(fault, result, age_s):
-    view = view_of(CAMERA, Feed(Origin.LIVE, fault), result and Measurement(0, result), "m", age_s)
+    view = view_of(
+        CAMERA, VENUE, Feed(Origin.LIVE, fault), result and Measurement(0, result, "m"), "m", age_s
+    )
     if fault is None and result is COUNTED and age_s <= 3:
         assert view.readings[0].count == 144
     else:
         assert view.density is None
-        assert {(reading.count, reading.density) for reading in view.readings} == {(None, None)}
+        assert {(each.count, each.density, each.peak_density) for each in view.readings} == {
+            (None, None, None)
+        }
         assert [reading.level for reading in view.readings] == [None, Level.UNKNOWN, Level.UNKNOWN]
 
 
@@ -85,9 +90,11 @@ def test_a_noisy_night_a_half_decoded_picture_and_test_cards_are_unknown(crowd_f
 
 def test_a_dark_zone_in_a_lit_picture_is_unknown(crowd_frames):
     frame_bgr = crowd_frames[0].copy()
-    frame_bgr[215:] //= 16
-    counted = Counted.of(DENSITY, CAMERA.zones, Thumbnail(frame_bgr))
-    _, barrier, arena = view_of(CAMERA, Feed(Origin.LIVE, None), Measurement(0, counted), "m", 0).readings
+    frame_bgr[175:] //= 16
+    counted = Counted(DENSITY, Thumbnail(frame_bgr))
+    _, barrier, arena = view_of(
+        CAMERA, VENUE, Feed(Origin.LIVE, None), Measurement(0, counted, "m"), "m", 0
+    ).readings
     assert (barrier.status, barrier.count, barrier.level) == (Status.DARK, None, Level.UNKNOWN)
     assert arena.status is Status.OK
 
@@ -113,9 +120,19 @@ def test_a_camera_that_goes_dark_is_unknown_while_its_neighbour_counts_on(counte
         def statuses():
             return [view.readings[0].status for view in monitor.views()]
 
-        for source in (f"{address}/video", rtsp_camera.url()):
-            monitor.add(camera_for(parse_source(source)))
+        monitor.watch(venue_from([f"{address}/video", rtsp_camera.url()]))
         wait_for(lambda: statuses() == [Status.OK, Status.OK])
         pictures[0] = jpeg(np.zeros_like(crowd_frames[0]))
         wait_for(lambda: statuses() == [Status.DARK, Status.OK])
         assert monitor.views()[0].readings[0].count is None
+
+
+def test_a_group_is_its_members_sum_and_unknown_if_one_is():
+    (group,) = VENUE.groups
+    queue, bar, other = (
+        Reading(*place, Status.OK, "m", Origin.LIVE, 150, age_s=1) for place in (*group.zones, ("a", "b"))
+    )
+    total = total_of(group, [queue, bar, other])
+    assert (total.count, total.level) == (300, Level.BUSY)
+    total = total_of(group, [queue, replace(bar, status=Status.DARK, count=None)])
+    assert (total.count, total.level, total.status) == (None, Level.UNKNOWN, Status.DARK)

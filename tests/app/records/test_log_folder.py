@@ -6,18 +6,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdgauge.reading import Level, Origin, Reading, Status
+from crowdgauge.reading import Limits, Origin, Reading, Status
 from crowdgauge.records.log_folder import LogFolder
 from crowdgauge.records.names import as_folder_name
+from crowdgauge.records.record import Row
 from crowdgauge_engine.errors import UserError
 from tests.rigs.program import logged_rows
 
 EVENING = datetime.fromisoformat("2027-03-01T19:30:05+01:00")
+STANDING = Limits(density=(2, 4, 5))
 SECOND = timedelta(seconds=1)
 
 
-def counted(count=84.2, camera="north-gate", zone="barrier"):
-    return [Reading(camera, zone, Status.OK, "haf-lite", Origin.LIVE, count, 2.111, Level.BUSY, 0.21)]
+def counted(time, count=84.2, camera="north-gate", zone="barrier", in_csv=True):
+    return [
+        Row(
+            time,
+            Reading(camera, zone, Status.OK, "haf-lite", Origin.LIVE, count, 2.111, 3.4, STANDING, 0.21),
+            in_csv,
+        )
+    ]
 
 
 def logged_counts(folder):
@@ -36,13 +44,13 @@ def day_file(tmp_path):
 
 
 def test_rows_have_the_documented_form_and_append_across_restarts(tmp_path, day_file):
-    offline = [Reading("north-gate", "barrier", Status.OFFLINE, "haf-lite", Origin.LIVE, level=Level.UNKNOWN)]
-    for time, readings in [(EVENING, counted()), (EVENING + SECOND, offline)]:
+    offline = Reading("north-gate", "barrier", Status.OFFLINE, "haf-lite", Origin.LIVE, limits=STANDING)
+    for rows in (counted(EVENING), [Row(EVENING + SECOND, offline, True)]):
         with closing(LogFolder(tmp_path)) as log:
-            assert log.write(time, readings) is None
+            assert log.write(rows) is None
     assert day_file.read_text() == (
         "time,camera,zone,status,count,density,peak_density,level,age_s,model\n"
-        "2027-03-01T19:30:05+01:00,north-gate,barrier,ok,84.2,2.11,,busy,0.2,haf-lite\n"
+        "2027-03-01T19:30:05+01:00,north-gate,barrier,ok,84.2,2.11,3.40,busy,0.2,haf-lite\n"
         "2027-03-01T19:30:06+01:00,north-gate,barrier,offline,,,,unknown,,haf-lite\n"
     )
 
@@ -50,49 +58,49 @@ def test_rows_have_the_documented_form_and_append_across_restarts(tmp_path, day_
 def test_local_midnight_starts_a_file_and_the_repeated_hour_stays_apart(log, london):
     start = datetime(2026, 10, 24, 22, 30, tzinfo=UTC)
     for hours in range(4):
-        log.write((start + timedelta(hours=hours)).astimezone(), counted())
+        log.write(counted((start + timedelta(hours=hours)).astimezone()))
     assert sorted(path.stem for path in log.path.glob("counts/*/*")) == ["2026-10-24", "2026-10-25"]
     times = [row["time"][8:] for row in logged_rows(log.path)]
     assert times == ["24T23:30:00+01:00", "25T00:30:00+01:00", "25T01:30:00+01:00", "25T01:30:00+00:00"]
 
 
 def test_a_file_that_cannot_be_opened_catches_up_without_losing_a_row(log, day_file):
-    log.write(EVENING, counted(1))
+    log.write(counted(EVENING, 1))
     # Linux has no lock like Excel's, and root ignores permissions; a folder in its place fails the same way.
     aside = day_file.rename(day_file.with_suffix(".aside"))
     day_file.mkdir()
-    assert "cannot be written" in log.write(EVENING + SECOND, counted(2))
+    assert "cannot be written" in log.write(counted(EVENING + SECOND, 2))
     day_file.rmdir()
     aside.rename(day_file)
-    assert log.write(EVENING + 2 * SECOND, counted(3)) is None
+    assert log.write(counted(EVENING + 2 * SECOND, 3)) is None
     assert logged_counts(log.path) == [1, 2, 3]
 
 
 def test_a_row_that_a_crash_cut_short_is_finished_once(log, day_file):
-    log.write(EVENING, counted(1))
+    log.write(counted(EVENING, 1))
     with day_file.open("a") as stream:
         stream.write("2027-03-01T19:30:06+01:00,nor")
-    log.write(EVENING + SECOND, counted(2))
+    log.write(counted(EVENING + SECOND, 2))
     assert logged_counts(log.path) == [1, 2]
 
 
 def test_a_deleted_file_comes_back_whole(log, day_file):
-    log.write(EVENING, counted(1))
+    log.write(counted(EVENING, 1))
     day_file.unlink()
-    log.write(EVENING + SECOND, counted(2))
+    log.write(counted(EVENING + SECOND, 2))
     assert logged_counts(log.path) == [1, 2]
 
 
 def test_the_record_goes_on_while_the_csv_log_is_stopped(log):
     for second, in_csv in enumerate([True, False, True]):
-        log.write(EVENING + second * SECOND, counted(second), in_csv)
+        log.write(counted(EVENING + second * SECOND, second, in_csv=in_csv))
     assert logged_counts(log.path) == [0, 2]
     with closing(sqlite3.connect(log.path / "record.sqlite")) as record:
         assert record.execute("SELECT count FROM readings").fetchall() == [(0,), (1,), (2,)]
 
 
 def test_names_stay_text_and_inside_the_folder(log):
-    log.write(EVENING, counted(camera="../../out", zone='=HYPERLINK("x"),1'))
+    log.write(counted(EVENING, camera="../../out", zone='=HYPERLINK("x"),1'))
     (row,) = logged_rows(log.path)
     assert (row["camera"], row["zone"]) == ("../../out", '\'=HYPERLINK("x"),1')
 

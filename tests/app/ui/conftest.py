@@ -1,6 +1,8 @@
-from contextlib import closing
+from contextlib import ExitStack, closing
 
+import keyring
 import pytest
+from keyring.backend import KeyringBackend
 
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.records.recorder import Recorder
@@ -9,13 +11,34 @@ from crowdgauge.ui.main_window import MainWindow
 from crowdgauge.ui.preferences import Preferences
 
 
+@pytest.fixture(autouse=True)
+def passwords(monkeypatch):
+    """A system keyring needs a desktop session, so this one stands behind the same library."""
+    kept = {}
+
+    class Keyring(KeyringBackend):
+        priority = 0
+
+        def get_password(self, service, username):
+            return kept.get(username)
+
+        def set_password(self, service, username, password):
+            kept[username] = password
+
+    monkeypatch.setattr(keyring.core, "_keyring_backend", Keyring())
+    return kept
+
+
 @pytest.fixture
 def open_window(qtbot, qapp, counter):
+    """Each call is a new run of the program, and ends the one before."""
     theme.apply(qapp)
-    with closing(Monitor(counter)) as monitor, closing(Recorder(monitor.views)) as recorder:
+    with ExitStack() as run:
 
         def opened():
-            window = MainWindow(monitor, recorder, Preferences())
+            run.close()
+            monitor = run.enter_context(closing(Monitor(counter)))
+            window = MainWindow(monitor, run.enter_context(closing(Recorder(monitor))), Preferences())
             qtbot.addWidget(window)
             with qtbot.waitActive(window):
                 window.show()

@@ -5,9 +5,9 @@ import pytest
 from PyQt6.QtCore import QPoint, QPointF, Qt
 from PyQt6.QtGui import QWheelEvent
 
-from crowdgauge.ui.count_plot import CountPlot
-from crowdgauge.ui.history import SPAN_S, History
-from crowdgauge.ui.overlay import overlay_bgra
+from crowdgauge.ui.live.count_plot import CountPlot
+from crowdgauge.ui.live.overlay import overlay_bgra
+from crowdgauge.ui.live.recent_counts import SPAN_S, RecentCounts
 from crowdgauge.ui.time_axis import TimeAxis
 from crowdgauge_engine.counter import DensityMap
 
@@ -15,7 +15,7 @@ NOON_S = 1_800_000_000
 
 
 def test_an_outage_or_a_sleep_leaves_a_gap():
-    history = History(1)
+    history = RecentCounts(1)
     for second, count in [(0, 5), (1, 6), (1, None), (1, 7), (2, 8), (60, 9)]:
         history.add(second, [count])
     np.testing.assert_array_equal(history.counts[:, 0], [5, np.nan, 8, np.nan, 9])
@@ -23,7 +23,7 @@ def test_an_outage_or_a_sleep_leaves_a_gap():
 
 
 def test_history_keeps_a_day_in_order():
-    history = History(1)
+    history = RecentCounts(1)
     for second in [*range(0, 2 * SPAN_S, 3), 2 * SPAN_S - 50]:
         history.add(second, [1])
     assert (np.diff(history.times_s) > 0).all()
@@ -38,7 +38,7 @@ def test_the_axis_tells_londons_two_half_past_ones_apart(qapp, london):
 
 
 def test_the_wheel_zooms_and_a_span_button_follows_again(qtbot, qapp):
-    plot, history = CountPlot(), History(1)
+    plot, history = CountPlot(), RecentCounts(1)
     qtbot.addWidget(plot)
     with qtbot.waitExposed(plot):
         plot.show()

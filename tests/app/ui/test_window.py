@@ -1,51 +1,25 @@
 import re
-import time
 
 import cv2
 import numpy as np
-import pytest
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QFileDialog, QLabel, QLineEdit, QMessageBox, QPushButton
+from PyQt6.QtWidgets import QLabel, QMessageBox
 
-from crowdgauge.capture.source import parse_source
-from crowdgauge.ui.camera_dialog import CameraDialog
-from crowdgauge_training.simulation.venue import SimulatedVenue
+from crowdgauge.ui.setup.camera_dialog import CameraDialog
+from crowdgauge.venue.loading import venue_from
+from tests.rigs.operator import (
+    CTRL,
+    PATIENCE_MS,
+    all_text,
+    choose_path,
+    click,
+    press,
+    shown_count,
+    visible,
+    wait_until_unknown,
+)
 from tests.rigs.program import logged_rows
 from tests.rigs.rtsp import PASSWORD, PASSWORD_CORE, USER, RtspCamera
-
-CTRL = Qt.KeyboardModifier.ControlModifier
-PATIENCE_MS = 30_000
-
-
-def press(qtbot, window, key, modifier=CTRL):
-    with qtbot.waitActive(window):
-        window.activateWindow()
-    qtbot.keyClick(window, key, modifier)
-
-
-def shown_count(qtbot, window):
-    label = window.dashboard.counts.count
-    qtbot.waitUntil(lambda: label.isVisible() and label.text().isdecimal(), timeout=PATIENCE_MS)
-    return int(label.text())
-
-
-def wait_until_unknown(qtbot, window):
-    qtbot.waitUntil(lambda: window.dashboard.counts.count.text() == "Unknown", timeout=PATIENCE_MS)
-
-
-def visible(window, kind):
-    (found,) = [each for each in window.findChildren(kind) if each.isVisible()]
-    return found
-
-
-def choose_path(qtbot, window, path):
-    dialog = visible(window, QFileDialog)
-    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-    dialog.accept()
-
-
-def all_text(window):
-    return " ".join([window.windowTitle()] + [label.text() for label in window.findChildren(QLabel)])
 
 
 def test_an_operator_watches_a_real_camera_through_an_outage(
@@ -102,32 +76,9 @@ def test_an_operator_watches_a_real_camera_through_an_outage(
     )
 
 
-def test_the_demo_shows_about_its_true_count_and_is_logged_only_on_request(
-    qtbot, window, tmp_path, data_home
-):
-    (button,) = [each for each in window.welcome.findChildren(QPushButton) if "demo" in each.text()]
-    qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
-    qtbot.waitUntil(
-        lambda: bool(window.dashboard.current and window.dashboard.current.feed.newest), timeout=PATIENCE_MS
-    )
-    start_s, venue = time.monotonic(), SimulatedVenue()
-    for _ in range(4):
-        shown = shown_count(qtbot, window)
-        assert shown == pytest.approx(len(venue.heads_xy(time.monotonic() - start_s)), rel=0.15)
-        qtbot.wait(700)
-    assert "Simulated" in window.windowTitle()
-    assert window.status.recording.text() == "Not recorded"
-
-    (tmp_path / "drill").mkdir()
-    press(qtbot, window, "L")
-    choose_path(qtbot, window, tmp_path / "drill")
-    qtbot.waitUntil(lambda: len(logged_rows(tmp_path / "drill")) >= 3)
-    assert [row["zone"] for row in logged_rows(tmp_path / "drill")[:3]] == ["all", "Barrier", "Arena"]
-    assert not data_home.exists()
-
-
 def test_a_snapshot_holds_the_overlay_only_while_it_is_on(qtbot, window, tmp_path):
     window.sources.open_demo()
+    window.dashboard.choose("Main stage")
     shown_count(qtbot, window)
 
     def blueness(name):
@@ -151,26 +102,69 @@ def test_a_replay_that_has_ended_shows_no_number_anywhere(qtbot, window, crowd_v
     press(qtbot, window, "O", CTRL | Qt.KeyboardModifier.ShiftModifier)
     choose_path(qtbot, window, tmp_path / "hall.toml")
     shown_count(qtbot, window)
-    panel = window.dashboard.counts
-    assert panel.zone_cards[0].level.text() == "● Critical"
-    named = [label for label in window.findChildren(QLabel) if "<" in label.text()]
+    panel, board = window.dashboard.counts, window.dashboard.board
+    assert (board.rows[0].title, board.rows[0].word) == ("<i>Bar", "Critical")
+    qtbot.waitUntil(lambda: "&lt;i&gt;Bar" in all_text(window.dashboard.plot))
+    named = [label for label in window.findChildren(QLabel) if re.search("<[bi]>", label.text())]
     assert {label.textFormat() for label in named} == {Qt.TextFormat.PlainText}
     wait_until_unknown(qtbot, window)
-    assert not re.search(r"\d|Critical|Normal", all_text(panel).replace(crowd_video.name, ""))
-
-
-def test_several_cameras_are_listed_and_switched_by_key(qtbot, window, rtsp_camera):
-    for url in (rtsp_camera.url(), rtsp_camera.url(path="other")):
-        window.sources.add(parse_source(url))
-    cameras = window.dashboard.cameras
-    qtbot.waitUntil(
-        lambda: "people" in all_text(cameras) and "offline" in all_text(cameras), timeout=PATIENCE_MS
+    assert not re.search(
+        r"\d|Critical|Normal", (all_text(panel) + str(board.rows[0])).replace(crowd_video.name, "")
     )
-    assert cameras.isVisible()
+
+
+def test_a_dead_camera_is_listed_first_and_a_click_or_a_key_enlarges_one(qtbot, window, rtsp_camera):
+    window.venue.open(venue_from([rtsp_camera.url(), rtsp_camera.url(path="other")]))
+    board, wall = window.dashboard.board, window.dashboard.wall
+    qtbot.waitUntil(
+        lambda: [row.word for row in board.rows] == ["Unknown", "No alarm set"], timeout=PATIENCE_MS
+    )
+    qtbot.waitUntil(lambda: board.rows[0].details == "Camera offline", timeout=PATIENCE_MS)
+    assert board.rows[1].level is None
+    assert wall.tiles[0].size() == wall.tiles[1].size()
+    click(qtbot, wall.tiles[0])
     shown_count(qtbot, window)
+    assert wall.tiles[0].width() > 2 * wall.tiles[1].width()
+    assert "unverified" in window.dashboard.counts.unit.text()
     press(qtbot, window, Qt.Key.Key_PageDown, Qt.KeyboardModifier.NoModifier)
     wait_until_unknown(qtbot, window)
     assert window.dashboard.counts.name.text().endswith("other")
+
+
+def test_the_privacy_view_hides_the_people_and_keeps_the_overlay(qtbot, window, crowd_video):
+    window.venue.open(venue_from([str(crowd_video)]))
+    shown_count(qtbot, window)
+
+    def detail_and_blueness():
+        qtbot.wait(60)
+        image = window.dashboard.wall.tiles[0].grab().toImage()
+        pixels = np.frombuffer(image.bits().asstring(image.sizeInBytes()), np.uint8).reshape(
+            image.height(), -1, 4
+        )
+        middle = pixels[
+            image.height() // 3 : -image.height() // 4, image.width() // 3 : -image.width() // 3
+        ].astype(int)
+        return np.abs(np.diff(middle[..., 1])).mean(), np.mean(middle[..., 0] - middle[..., 1] > 30)
+
+    detail, _ = detail_and_blueness()
+    press(qtbot, window, "P", Qt.KeyboardModifier.NoModifier)
+    private_detail, blueness = detail_and_blueness()
+    assert private_detail < detail / 5
+    assert blueness > 0.2
+
+
+def test_the_test_alarm_needs_a_name_and_full_screen_keeps_its_keys(qtbot, window):
+    press(qtbot, window, Qt.Key.Key_F11, Qt.KeyboardModifier.NoModifier)
+    assert window.isFullScreen()
+    press(qtbot, window, "T")
+    qtbot.waitUntil(lambda: bool(window.banner.rows) and window.siren.soundings == 1)
+    (row,) = window.banner.rows.values()
+    click(qtbot, row.acknowledge)
+    click(qtbot, row.acknowledge)
+    qtbot.waitUntil(lambda: "Give your name" in row.details.text())
+    qtbot.keyClicks(row.who, "Control")
+    click(qtbot, row.acknowledge)
+    qtbot.waitUntil(window.banner.isHidden)
 
 
 def test_a_mistyped_address_keeps_the_dialog_open(qtbot, window):
@@ -184,10 +178,10 @@ def test_a_mistyped_address_keeps_the_dialog_open(qtbot, window):
 
 def test_size_and_opacity_are_remembered(open_window):
     first = open_window()
-    first.resize(780, 590)
-    first.dashboard.video.slider.setValue(25)
+    first.resize(1100, 590)
+    first.dashboard.slider.setValue(25)
     size = first.size()
     first.close()
     second = open_window()
     assert second.height() == size.height()
-    assert second.dashboard.video.slider.value() == 25
+    assert second.dashboard.slider.value() == 25

@@ -3,11 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdgauge.reading import Level
+from crowdgauge.capture.source import parse_source
+from crowdgauge.reading import Level, Origin, Reading, Status
+from crowdgauge.venue.camera import CameraSettings, Zone
 from crowdgauge.venue.geometry import area, cell_shares
-from crowdgauge.venue.levels import level_of
 from crowdgauge.venue.loading import load_venue
-from crowdgauge.venue.model import Zone
+from crowdgauge.venue.model import EMPTY_VENUE
 from crowdgauge_engine.errors import UserError
 
 VENUE = """version = 1
@@ -44,6 +45,14 @@ def test_a_venue_saved_by_notepad_loads(tmp_path):
         ('"barrier"', '"All"', "whole frame"),
         ("version = 1", "version = 2", "version"),
         ('stream1"', "stream1", "line 5"),
+        ("capacity = 120", "limits = [4, 2, 5]", "limits: busy, warning and critical must rise"),
+        ("capacity = 120", "limits = 'sitting'", "limits of zone “barrier”: “sitting” is not one of"),
+        ("capacity = 120", "on_floor = true", "needs a calibration"),
+        ("capacity = 120", "[hours]\nfri = 'evening'", "hours fri: write the hours as"),
+        ("capacity = 120", "[[group]]\nname = 'g'\nzones = [['north-gate', 'bar']]", "no zone “bar”"),
+        ("capacity = 120", "[[camera]]\nname = 'North-Gate'\nsource = 0", "two cameras are named"),
+        ('name = "north-gate"', "name = 'n'\npassword_env = 'AWS_SECRET'", "must start with CROWDGAUGE_"),
+        ('name = "north-gate"', "name = 'n'\nlandmarks = 'abcd'", "landmarks: it is damaged"),
         ("rtsp:", "rstp:", "starts with rtsp"),
     ],
 )
@@ -76,9 +85,17 @@ def test_neighbouring_zones_count_everybody_once(top, bottom):
         ({"area_m2": 10}, 40, Level.WARNING),
         ({"area_m2": 10, "capacity": 500}, 50, Level.CRITICAL),
         ({"area_m2": 500, "capacity": 100}, 70, Level.BUSY),
+        ({"area_m2": 10, "limits": "walkway"}, 30, Level.CRITICAL),
+        ({"area_m2": 10, "limits": (0.5, 1, 1.5)}, 10, Level.WARNING),
+        ({"area_m2": 10, "limits": "none"}, 90, None),
         ({"capacity": 100}, 90, Level.WARNING),
         ({"capacity": 100}, 100, Level.CRITICAL),
     ],
 )
 def test_the_level_is_the_worse_of_density_and_capacity(limits, count, level):
-    assert level_of(Zone(name="z", polygon=[(0, 0), (1, 0), (1, 1)], **limits), count) is level
+    zone = Zone(name="z", polygon=[(0, 0), (1, 0), (1, 1)], **limits)
+    found = EMPTY_VENUE.limits_of(CameraSettings(name="c", source=parse_source("0")), zone)
+    status, density = (
+        (Status.OK, count / zone.area_m2 if zone.area_m2 else None) if count else (Status.DARK, None)
+    )
+    assert Reading("c", "z", status, "m", Origin.LIVE, count, density, limits=found).level is level

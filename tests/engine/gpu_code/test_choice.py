@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from crowdgauge.capture.source import parse_source
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.reading import Status
-from crowdgauge.venue.loading import camera_for
+from crowdgauge.venue.loading import venue_from
 from crowdgauge_engine.backends import BackendName, candidates, supervisor, worker
 from crowdgauge_engine.backends.candidates import Candidate
 from crowdgauge_engine.backends.interface import Duty
@@ -87,7 +86,7 @@ def test_a_gpu_that_dies_gives_unknown_readings_and_then_a_visible_fallback(swit
         def status():
             return monitor.views()[0].readings[0].status
 
-        monitor.add(camera_for(parse_source(rtsp_camera.url())))
+        monitor.watch(venue_from([rtsp_camera.url()]))
         wait_for(lambda: counter.backend.description == PLUGIN and status() is Status.OK)
         (switches / "dies").touch()
         wait_for(lambda: status() is Status.ERROR, every_s=0.001)

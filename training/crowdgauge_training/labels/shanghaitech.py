@@ -3,8 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-from scipy.io import loadmat
-from scipy.io.matlab import MatReadError
 
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import IMAGE_SUFFIXES
@@ -24,6 +22,8 @@ def read_split(split: Path, truth: Path) -> list[LabelledImage]:
 
 
 def _read_heads(path: Path) -> Points:
+    from scipy.io.matlab import MatReadError, loadmat
+
     if not path.is_file():
         raise UserError(f"{path} is missing, so its image has no labels.")
     try:

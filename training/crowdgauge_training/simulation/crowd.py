@@ -9,6 +9,7 @@ CYCLE_S = 200.0
 BARRIER_Y_M = 7.6
 WALL_Y_M = 27.0
 GATES_X_M = (-11.0, 0.0, 11.0)
+_FRONT_ROW_M = 0.35
 _STAYING = 36
 """So many never leave, since a relative error means nothing in an empty room."""
 
@@ -44,8 +45,11 @@ class Crowd:
         self._enters_s = -28 + 100 * rank + rng.uniform(-3, 3, size)
         self._leaves_s = 152 - 48 * rank + rng.uniform(-2, 2, size)
 
-    def at(self, time_s: float) -> People:
-        route = self._places - self._gates
+    def at(self, time_s: float, spread: float = 1) -> People:
+        """With a `spread` under 1, everybody presses towards the middle of the barrier."""
+        middle = np.array([0, BARRIER_Y_M + _FRONT_ROW_M])
+        places = np.minimum(middle + (self._places - middle) * spread, (np.inf, WALL_Y_M - 1))
+        route = places - self._gates
         length_m = np.linalg.norm(route, axis=1)
         present_s = (time_s - self._enters_s) % CYCLE_S
         walked_in_m = present_s * self._speed
@@ -61,7 +65,7 @@ class Crowd:
 
 def _standing_places(rng: np.random.Generator, size: int) -> NDArray[np.float64]:
     """Five to a square metre at the middle of the barrier, thinning out from there; the best place first."""
-    candidates = rng.uniform((-12, 0.35), (12, 17), (24_000, 2))
+    candidates = rng.uniform((-12, _FRONT_ROW_M), (12, 17), (24_000, 2))
     remoteness = np.hypot(candidates[:, 0] * 0.75, candidates[:, 1])
     places = np.full((size, 2), np.inf)
     taken = 0

@@ -1,5 +1,7 @@
 """A crowd, its scenery and a camera, put together into frames."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from crowdgauge_engine.frames import Frame
@@ -15,7 +17,13 @@ _METRES_PER_GAIT_STEP = 0.35
 
 
 class SimulatedVenue:
-    def __init__(self, seed: int = DEMO_SEED, camera: PinholeCamera | None = None) -> None:
+    def __init__(
+        self,
+        seed: int = DEMO_SEED,
+        camera: PinholeCamera | None = None,
+        spread: Callable[[float], float] = lambda _: 1,
+    ) -> None:
+        self._spread = spread
         self.camera = camera or PinholeCamera()
         self._crowd = Crowd(seed)
         self._looks = np.random.default_rng(seed).integers(LOOKS, size=1000)
@@ -23,14 +31,14 @@ class SimulatedVenue:
 
     def heads_xy(self, time_s: float) -> Points:
         """The truth: every head in the picture. For tests and training, never for the display."""
-        people = self._crowd.at(time_s)
+        people = self._crowd.at(time_s, self._spread(time_s))
         heads_xy = self.camera.project(
             np.column_stack([people.floor_xy_m, people.height_m * HEAD_SHARE_OF_HEIGHT])
         )
         return heads_xy[inside(heads_xy, self.camera.frame_wh)]
 
     def frame(self, time_s: float) -> Frame:
-        people = self._crowd.at(time_s)
+        people = self._crowd.at(time_s, self._spread(time_s))
         heads_xy, feet_xy = (
             self.camera.project(np.column_stack([people.floor_xy_m, people.height_m * share]))
             for share in (HEAD_SHARE_OF_HEIGHT, 0)

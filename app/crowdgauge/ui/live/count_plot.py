@@ -1,16 +1,18 @@
 """Counts over time. An unknown is a shaded gap, never a line."""
 
+from collections.abc import Sequence
 from functools import partial
+from html import escape
 
 import numpy as np
 import pyqtgraph as pg
-from PyQt6.QtGui import QColor
-from PyQt6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QPushButton, QVBoxLayout
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout
 
 from crowdgauge.ui import theme
-from crowdgauge.ui.history import SPAN_S, History
+from crowdgauge.ui.live.recent_counts import SPAN_S, RecentCounts
+from crowdgauge.ui.plots import add_bands, time_plot
 from crowdgauge.ui.text import Label
-from crowdgauge.ui.time_axis import TimeAxis
 
 _SPANS_S = {"2 min": 120, "10 min": 600, "1 h": 3600, "24 h": SPAN_S}
 
@@ -21,25 +23,23 @@ class CountPlot(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("card")
-        self.setMinimumHeight(150)
-        self._history = History(1)
+        self.setMinimumHeight(130)
+        self._history = RecentCounts(1)
         self._span_s: int | None = None
         self.curves: list[pg.PlotDataItem] = []
-        self.plot = pg.PlotWidget(background=theme.PANEL, axisItems={"bottom": TimeAxis()}, enableMenu=False)
-        self._style_plot()
-        shade = QColor(theme.UNKNOWN)
-        shade.setAlpha(45)
-        self._gaps = pg.BarGraphItem(x0=[], x1=[], y0=0, height=1, brush=shade, pen=pg.mkPen(None))
-        self.plot.addItem(self._gaps, ignoreBounds=True)
+        self.plot = time_plot()
+        self.plot.setLimits(minXRange=10, maxXRange=SPAN_S)
+        self._gaps = add_bands(self.plot, theme.UNKNOWN)
+        self._zones: Sequence[str] | None = None
+        self._key = Label(size_px=12)
+        self._key.setTextFormat(Qt.TextFormat.RichText)
+        self._key.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.plot.getViewBox().sigRangeChangedManually.connect(self._stop_following)
 
         header = QHBoxLayout()
         header.addWidget(Label("People over time", bold=True))
         header.addSpacing(10)
-        header.addWidget(Label("━ Whole view", 12))
-        header.addSpacing(6)
-        header.addWidget(Label("■ Unknown", 12, colour=theme.UNKNOWN))
-        header.addStretch()
+        header.addWidget(self._key, 1)
         self.spans = QButtonGroup(self)
         for text, span_s in _SPANS_S.items():
             button = QPushButton(text)
@@ -54,33 +54,29 @@ class CountPlot(QFrame):
         layout.addWidget(self.plot)
         self.spans.buttons()[0].click()
 
-    def _style_plot(self) -> None:
-        self.plot.hideButtons()
-        self.plot.setMouseEnabled(x=True, y=False)
-        self.plot.disableAutoRange()
-        self.plot.setLimits(minXRange=10, maxXRange=SPAN_S)
-        self.plot.showGrid(y=True, alpha=0.6)
-        for side in ("left", "bottom"):
-            axis = self.plot.getAxis(side)
-            axis.setPen(theme.LINE)
-            axis.setTextPen(theme.MUTED)
-            axis.setStyle(tickFont=theme.font(11), maxTickLevel=0)
-        self.plot.getAxis("left").setWidth(44)
-
-    def show_history(self, history: History) -> None:
+    def show_history(self, history: RecentCounts, zones: Sequence[str] = ()) -> None:
         self._history = history
-        if (series := history.counts.shape[1]) != len(self.curves):
-            self._make_curves(series)
+        if zones != self._zones:
+            self._zones = zones
+            self._make_curves(zones)
         # Smooth lines are slow to draw when they are long.
         smooth = len(history.times_s) <= 600 or self._span_s == min(_SPANS_S.values())
         for curve, counts in zip(self.curves, history.counts.T, strict=True):
             curve.setData(history.times_s, counts, connect="finite", antialias=smooth)
         self._fit()
 
-    def _make_curves(self, series: int) -> None:
+    def _make_curves(self, zones: Sequence[str]) -> None:
         for curve in self.curves:
             self.plot.removeItem(curve)
-        colours = [theme.TEXT, *map(theme.zone_line, range(series - 1))]
+        colours = [theme.TEXT, *map(theme.zone_line, range(len(zones)))]
+        keys = zip(
+            ["━ Whole view", *(f"━ {name}" for name in zones), "■ Unknown"],
+            [*colours, theme.UNKNOWN],
+            strict=True,
+        )
+        self._key.setText(
+            "&emsp;".join(f'<font color="{colour}">{escape(text)}</font>' for text, colour in keys)
+        )
         self.curves = [self.plot.plot(pen=pg.mkPen(colour, width=2)) for colour in colours]
         for curve in self.curves:
             curve.setClipToView(True)

@@ -11,7 +11,7 @@ _MAX_STEP_S = 3
 """After a longer pause, such as the computer's sleep, the line is broken."""
 
 
-class History:
+class RecentCounts:
     def __init__(self, series: int) -> None:
         self._rows = np.empty((1024, 1 + series))
         self._length = 0

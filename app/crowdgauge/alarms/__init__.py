@@ -1,0 +1,1 @@
+"""From readings to alarms. Pure logic: the clocks are passed in."""

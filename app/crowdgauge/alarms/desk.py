@@ -1,0 +1,231 @@
+"""Every alarm of a venue: raising, easing, acknowledging, shelving, and when to sound."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from threading import RLock
+
+from crowdgauge.alarms.dwell import CrowdDwell, SightDwell
+from crowdgauge.alarms.events import Alarm, Change, Event, Kind, Subject, after
+from crowdgauge.reading import (
+    RISING,
+    WHOLE_FRAME,
+    WORST_FIRST,
+    Level,
+    Origin,
+    Place,
+    Reading,
+    Status,
+    figures_text,
+)
+from crowdgauge.venue.model import Venue
+from crowdgauge_engine.errors import UserError
+
+MAX_SHELF_S = 12 * 3600
+_MAX_STEP_S = 1.0
+"""After the computer has slept, the time that passed was not watched."""
+_TEST = Subject(Kind.TEST, "Test alarm", WHOLE_FRAME)
+
+
+@dataclass(frozen=True)
+class Moment:
+    steady_s: float
+    """Dwell times go by this, which no change of the clock disturbs."""
+    local: datetime
+
+
+class AlarmDesk:
+    """Any thread may call it."""
+
+    def __init__(self, now: Callable[[], Moment]) -> None:
+        self._now, self._lock = now, RLock()
+        self.listeners: list[Callable[[Event], None]] = []
+        self.soundings = 0
+        """Goes up each time that the alarm should be heard."""
+        self._alarms: dict[Subject, Alarm] = {}
+        self._shelves: dict[Subject, Event] = {}
+        self._crowds: defaultdict[Place, CrowdDwell] = defaultdict(CrowdDwell)
+        self._sights: defaultdict[Place, SightDwell] = defaultdict(SightDwell)
+        self._origins: dict[Place, Origin] = {}
+        self._updated_s = self._sounded_s = now().steady_s
+
+    def alarms(self) -> list[Alarm]:
+        """Those that need somebody first, then the worst, then the oldest."""
+        with self._lock:
+            shown = [each for each in self._alarms.values() if self._watched(each.subject)]
+        return sorted(
+            shown,
+            key=lambda each: (each.acknowledged_by is not None, WORST_FIRST.index(each.level), each.raised_s),
+        )
+
+    def shelves(self) -> list[Event]:
+        with self._lock:
+            return [each for each in self._shelves.values() if self._watched(each.subject)]
+
+    def restore(self, events: Iterable[Event]) -> None:
+        """From the record of an earlier run. Alarms of cameras that are not open lie dormant."""
+        with self._lock:
+            present = {*self._alarms, *self._shelves}
+            for event in events:
+                if event.subject not in present:
+                    self._apply(event)
+            self._sounded_s = -float("inf")
+
+    def standing(self) -> list[Event]:
+        """Events from which another record could restore the alarms and shelves of this moment."""
+        with self._lock:
+            events = self.shelves()
+            for each in self.alarms():
+                events.append(
+                    Event(each.raised_s, each.subject, Change.RAISED, each.origin, each.level, "taken over")
+                )
+                if each.acknowledged_by:
+                    events.append(replace(events[-1], change=Change.ACKNOWLEDGED, who=each.acknowledged_by))
+        return events
+
+    def update(self, readings: Sequence[Reading], venue: Venue) -> None:
+        with self._lock:
+            now = self._now()
+            step_s, self._updated_s = min(now.steady_s - self._updated_s, _MAX_STEP_S), now.steady_s
+            self._follow_places({reading.place: reading.origin for reading in readings})
+            for subject, shelf in list(self._shelves.items()):
+                if not 0 < (shelf.until_s or 0) - now.local.timestamp() <= MAX_SHELF_S + 60:
+                    self._emit(subject, Change.UNSHELVED, note="its time was up")
+            by_camera = defaultdict(list)
+            for reading in readings:
+                by_camera[reading.camera].append(reading)
+                self._judge_crowd(reading, venue, step_s)
+            for whole, *zones in by_camera.values():
+                if whole.zone == WHOLE_FRAME:
+                    self._judge_sight(whole, zones, venue, step_s, venue.hours.open_at(now.local))
+            ignored = any(alarm.acknowledged_by is None for alarm in self.alarms())
+            if ignored and now.steady_s - self._sounded_s >= venue.alarms.remind_s:
+                self._sound()
+
+    def acknowledge(self, alarm: Alarm, who: str, note: str = "") -> None:
+        """`alarm` is as the operator saw it."""
+        with self._lock:
+            who, current = _require_name(who), self._alarms.get(alarm.subject)
+            if current and WORST_FIRST.index(current.level) < WORST_FIRST.index(alarm.level):
+                raise UserError(f"It has become {current.level} meanwhile: acknowledge it again.")
+            # One that has just ended by itself still gets its name and note.
+            self._emit(alarm.subject, Change.ACKNOWLEDGED, (current or alarm).level, note.strip(), who)
+            if current and alarm.subject == _TEST:
+                self._emit(_TEST, Change.CLEARED)
+
+    def shelve(self, subject: Subject, duration_s: float, who: str, note: str = "") -> None:
+        """Ends the alarm and keeps it from being raised for a time, unless the crowd becomes critical."""
+        with self._lock:
+            alarm = self._alarms.get(subject)
+            if alarm and alarm.level is Level.CRITICAL:
+                raise UserError("A critical alarm cannot be shelved: acknowledge it instead.")
+            until_s = self._now().local.timestamp() + min(duration_s, MAX_SHELF_S)
+            self._emit(subject, Change.SHELVED, None, note.strip(), _require_name(who), until_s)
+            self._clear(subject, "shelved")
+
+    def unshelve(self, subject: Subject) -> None:
+        with self._lock:
+            if subject in self._shelves:
+                self._emit(subject, Change.UNSHELVED, note="ended early")
+
+    def test(self) -> None:
+        with self._lock:
+            if _TEST in self._alarms:
+                self._sound()
+            else:
+                self._emit(_TEST, Change.RAISED, Level.NORMAL)
+
+    def _watched(self, subject: Subject) -> bool:
+        return subject == _TEST or subject.place in self._origins
+
+    def _follow_places(self, origins: dict[Place, Origin]) -> None:
+        for place, origin in self._origins.items():
+            if origins.get(place) is not origin:
+                for kind in (Kind.CROWD, Kind.SIGHT):
+                    self._clear(Subject(kind, *place), "no longer watched")
+                self._crowds.pop(place, None)
+                self._sights.pop(place, None)
+        self._origins = origins
+
+    def _judge_crowd(self, reading: Reading, venue: Venue, step_s: float) -> None:
+        subject = Subject(Kind.CROWD, *reading.place)
+        if reading.limits is None:
+            self._clear(subject, "its limits were removed")
+            return
+        raised = alarm.level if (alarm := self._alarms.get(subject)) else None
+        level = self._crowds[reading.place].level(reading, raised, step_s, venue.alarms)
+        lowest = Level.CRITICAL if subject in self._shelves else venue.alarms.lowest
+        if level is raised:
+            return
+        if RISING.index(level) < RISING.index(lowest):
+            self._clear(subject, figures_text(reading))
+        elif raised is None:
+            self._emit(subject, Change.RAISED, level, figures_text(reading))
+        else:
+            worse = RISING.index(level) > RISING.index(raised)
+            self._emit(subject, Change.ESCALATED if worse else Change.EASED, level, figures_text(reading))
+
+    def _judge_sight(
+        self, whole: Reading, zones: list[Reading], venue: Venue, step_s: float, is_open: bool
+    ) -> None:
+        """A camera that shows none of its zones is one alarm, not one for each."""
+        blind = zones[0] if zones and all(zone.count is None for zone in zones) else whole
+        statuses = {whole.place: blind.status}
+        if blind.status is Status.OK:
+            statuses |= {zone.place: zone.status for zone in zones}
+        for place in (whole.place, *(zone.place for zone in zones)):
+            subject = Subject(Kind.SIGHT, *place)
+            if subject in self._shelves or Subject(Kind.SIGHT, *whole.place) in self._shelves:
+                self._clear(subject, "shelved")
+            elif not is_open or whole.status is Status.ENDED:
+                self._clear(subject, "the replay has ended" if is_open else "the venue has closed")
+            elif place in statuses:
+                raised = subject in self._alarms
+                if not self._sights[place].lost(statuses[place], raised, step_s, venue.alarms):
+                    self._clear(subject, "in sight again")
+                elif not raised:
+                    self._emit(subject, Change.RAISED, Level.UNKNOWN, statuses[place])
+
+    def _clear(self, subject: Subject, why: str) -> None:
+        if alarm := self._alarms.get(subject):
+            self._emit(subject, Change.CLEARED, alarm.level, why)
+
+    def _emit(
+        self,
+        subject: Subject,
+        change: Change,
+        level: Level | None = None,
+        note: str = "",
+        who: str = "",
+        until_s: float | None = None,
+    ) -> None:
+        # A test belongs with the live cameras, if there are any.
+        origins = sorted(self._origins.values(), key=lambda each: each is not Origin.LIVE) or [
+            Origin.SIMULATED
+        ]
+        earlier = self._alarms.get(subject) or self._shelves.get(subject)
+        origin = earlier.origin if earlier else self._origins.get(subject.place, origins[0])
+        event = Event(self._now().local.timestamp(), subject, change, origin, level, note, who, until_s)
+        self._apply(event)
+        if change in (Change.RAISED, Change.ESCALATED):
+            self._sound()
+        for listener in self.listeners:
+            listener(event)
+
+    def _apply(self, event: Event) -> None:
+        if event.change is Change.SHELVED:
+            self._shelves[event.subject] = event
+        elif event.change is Change.UNSHELVED:
+            self._shelves.pop(event.subject, None)
+        elif alarm := after(self._alarms.pop(event.subject, None), event):
+            self._alarms[event.subject] = alarm
+
+    def _sound(self) -> None:
+        self.soundings, self._sounded_s = self.soundings + 1, self._now().steady_s
+
+
+def _require_name(who: str) -> str:
+    if not who.strip():
+        raise UserError("Give your name, for the record.")
+    return who.strip()

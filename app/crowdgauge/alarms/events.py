@@ -1,0 +1,100 @@
+"""Alarms, and what happens to them. The events are all that is stored: the alarms follow from them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from crowdgauge.reading import Level, Origin, Place, place_name
+
+
+class Kind(StrEnum):
+    CROWD = "crowd"
+    SIGHT = "sight"
+    TEST = "test"
+
+
+class Change(StrEnum):
+    RAISED = "raised"
+    ESCALATED = "escalated"
+    EASED = "eased"
+    ACKNOWLEDGED = "acknowledged"
+    CLEARED = "cleared"
+    SHELVED = "shelved"
+    UNSHELVED = "unshelved"
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What an alarm is about. There is at most one alarm for each."""
+
+    kind: Kind
+    camera: str
+    zone: str
+
+    @property
+    def place(self) -> Place:
+        return self.camera, self.zone
+
+
+@dataclass(frozen=True)
+class Event:
+    unix_s: float
+    subject: Subject
+    change: Change
+    origin: Origin
+    level: Level | None = None
+    note: str = ""
+    """The operator's, or else our own account of why."""
+    who: str = ""
+    until_s: float | None = None
+    """The end of a shelving."""
+
+    def __str__(self) -> str:
+        alarm = f"{headline(self.subject.kind, self.level).lower()} alarm {self.change}"
+        by = f" by {self.who}" if self.who else ""
+        return f"{place_name(self.subject.place)}: {alarm}{by}{f' ({self.note})' if self.note else ''}"
+
+
+@dataclass(frozen=True)
+class Alarm:
+    subject: Subject
+    origin: Origin
+    level: Level
+    """`UNKNOWN` for lost sight."""
+    raised_s: float
+    acknowledged_by: str | None = None
+
+
+def headline(kind: Kind, level: Level | None) -> str:
+    return {Kind.SIGHT: "Lost sight", Kind.TEST: "Test"}.get(kind) or (level or kind).capitalize()
+
+
+def after(alarm: Alarm | None, event: Event) -> Alarm | None:
+    """An alarm that worsens has to be acknowledged again."""
+    if event.change is Change.RAISED and event.level:
+        return Alarm(event.subject, event.origin, event.level, event.unix_s)
+    if alarm is None or event.change is Change.CLEARED:
+        return None
+    if event.change is Change.ACKNOWLEDGED:
+        return replace(alarm, acknowledged_by=event.who)
+    if event.change in (Change.ESCALATED, Change.EASED) and event.level:
+        by = alarm.acknowledged_by if event.change is Change.EASED else None
+        return replace(alarm, level=event.level, acknowledged_by=by)
+    return alarm
+
+
+def still_open(events: Iterable[Event]) -> list[Event]:
+    """The raisings and shelvings that nothing has ended."""
+    openings = {Change.CLEARED: Change.RAISED, Change.UNSHELVED: Change.SHELVED}
+    found: dict[tuple[Subject, Change], Event] = {}
+    for event in events:
+        if event.change in openings:
+            found.pop((event.subject, openings[event.change]), None)
+        elif event.change in openings.values():
+            found[event.subject, event.change] = event
+    return list(found.values())
+
+
+def ending(opening: Event, unix_s: float, why: str) -> Event:
+    change = Change.CLEARED if opening.change is Change.RAISED else Change.UNSHELVED
+    return Event(unix_s, opening.subject, change, opening.origin, opening.level, why)

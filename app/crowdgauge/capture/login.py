@@ -1,0 +1,56 @@
+"""Passwords that are kept outside the venue file: in the system's keyring, or in the environment."""
+
+import os
+from dataclasses import dataclass
+
+import keyring
+
+from crowdgauge.capture.source import Endpoint, Source, with_login
+from crowdgauge_engine.errors import UserError
+
+VARIABLE_PREFIX = "CROWDGAUGE_"
+_SERVICE = "crowdgauge"
+
+
+def _account(endpoint: Endpoint, user: str) -> str:
+    """It names the host, so that a password is never sent to another."""
+    return f"{user}@{endpoint.host}:{endpoint.port}"
+
+
+@dataclass(frozen=True)
+class Login:
+    user: str | None = None
+    password_env: str | None = None
+
+    def applied(self, source: Source) -> Source:
+        """It can wait for the keyring to be unlocked, so the window's own thread must not call it."""
+        endpoint = source.endpoint
+        if endpoint is None or endpoint.password.get_secret_value() or not (self.user or self.password_env):
+            return source
+        if self.password_env:
+            if self.password_env not in os.environ:
+                raise UserError(f"The password's variable, {self.password_env}, is not set.")
+            return with_login(source, self.user or "", os.environ[self.password_env])
+        assert self.user is not None
+        try:
+            password = keyring.get_password(_SERVICE, _account(endpoint, self.user))
+        except Exception:  # Each keyring has errors of its own.
+            raise UserError(
+                "The system keyring cannot be read: unlock it, or name a password variable."
+            ) from None
+        if password is None:
+            raise UserError("This computer's keyring has no password for the camera: edit it, and type one.")
+        return with_login(source, self.user, password)
+
+
+def remember_password(source: Source) -> None:
+    """Puts the password that came with the address into the keyring."""
+    if (endpoint := source.endpoint) and (user := endpoint.user.get_secret_value()):
+        try:
+            keyring.set_password(_SERVICE, _account(endpoint, user), endpoint.password.get_secret_value())
+        except Exception:
+            raise UserError(
+                "The system keyring is missing or locked, so the password lasts only until Crowdgauge "
+                "closes. "
+                "To keep it, edit the camera and name a password variable."
+            ) from None

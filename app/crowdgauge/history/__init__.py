@@ -1,0 +1,1 @@
+"""Reads the record back: curves, incidents, exports and the report. It never writes to it."""

@@ -1,0 +1,56 @@
+"""An alarm's events, from its raising to its end, as one incident."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from crowdgauge.alarms.events import Change, Event, Subject, headline
+from crowdgauge.history.archive import Span
+from crowdgauge.reading import WORST_FIRST, Level
+
+
+@dataclass
+class Incident:
+    events: list[Event]
+
+    @property
+    def subject(self) -> Subject:
+        return self.events[0].subject
+
+    @property
+    def start_s(self) -> float:
+        return self.events[0].unix_s
+
+    @property
+    def end_s(self) -> float | None:
+        """None while it has not been seen to end."""
+        return next((each.unix_s for each in self.events if each.change is Change.CLEARED), None)
+
+    @property
+    def worst(self) -> Level | None:
+        return min((each.level for each in self.events), key=WORST_FIRST.index)
+
+    @property
+    def headline(self) -> str:
+        return headline(self.subject.kind, self.worst)
+
+    @property
+    def acknowledgements(self) -> list[Event]:
+        return [each for each in self.events if each.change is Change.ACKNOWLEDGED]
+
+
+def incidents(events: Iterable[Event], span: Span) -> list[Incident]:
+    """Those that overlap the span, oldest first."""
+    found: list[Incident] = []
+    latest: dict[Subject, Incident] = {}
+    for event in events:
+        if event.change is Change.RAISED:
+            found.append(Incident([event]))
+            latest[event.subject] = found[-1]
+        elif event.subject in latest and event.change not in (Change.SHELVED, Change.UNSHELVED):
+            latest[event.subject].events.append(event)
+    # An event can come within the second after the last reading.
+    return [
+        each
+        for each in found
+        if each.start_s <= span.end_s + 1 and (each.end_s or span.end_s) >= span.start_s
+    ]

@@ -1,0 +1,103 @@
+"""The report of an event: one HTML file that needs nothing else."""
+
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import jinja2
+
+from crowdgauge import __version__
+from crowdgauge.alarms.events import Change, Kind, headline
+from crowdgauge.clock import duration_text, local_time
+from crowdgauge.history import chart
+from crowdgauge.history.archive import Archive, Span
+from crowdgauge.history.export import write_whole
+from crowdgauge.history.incidents import incidents
+from crowdgauge.history.summary import Blind, summarise
+from crowdgauge.reading import RISING, WHOLE_FRAME, Place, place_name
+from crowdgauge_engine.errors import UserError
+
+_CHARTS = {"People": ("count",), "Persons per m²": ("density", "peak_density")}
+SHORTEST_LISTED_S = 3
+"""Shorter blind spells still count in a zone's total."""
+
+
+def write_report(archive: Archive, span: Span | None, path: Path) -> None:
+    recorded = archive.span()
+    if recorded and span:
+        recorded = Span(max(span.start_s, recorded.start_s), min(span.end_s, recorded.end_s))
+    if recorded is None or recorded.seconds <= 0 or not archive.places(recorded):
+        raise UserError("Nothing was recorded in that time.")
+    # The start of a span that was asked for stands: that nothing ran then is part of the account.
+    span = (
+        Span(span.start_s, min(span.end_s, max(int(time.time()) - 1, recorded.end_s))) if span else recorded
+    )
+    events = archive.events()
+    alarms = incidents(events, span)
+    summaries = {place: summarise(archive, place, span) for place in archive.places(span)}
+
+    charts: defaultdict[Place, dict[str, chart.Chart]] = defaultdict(dict)
+    for place, summary in summaries.items():
+        curve, limits = archive.curve(place, span, chart.WIDTH), archive.limits_during(place, span)
+        own = [each for each in alarms if each.subject.place == place]
+        for title, figures in _CHARTS.items():
+            if figures[0] in summary.peaks:
+                charts[place][title] = chart.chart(curve, figures, span, limits, own)
+
+    # Places that were blind together are told together, and a camera stands for its zones.
+    blind: defaultdict[Blind, list[Place]] = defaultdict(list)
+    for place, summary in summaries.items():
+        for period in summary.blind:
+            if period.span.seconds >= SHORTEST_LISTED_S and (place[0], WHOLE_FRAME) not in blind[period]:
+                blind[period].append(place)
+    changes = [
+        (each.unix_s, place_name(each.place), f"limits {each.limits or 'removed'}")
+        for each in archive.limits_changes()
+        if each.place in summaries
+    ]
+    changes += map(tuple, archive.record.execute("SELECT unix_s, topic, text FROM settings ORDER BY id"))
+    changes.sort(key=lambda change: change[0])
+    first_s = recorded.start_s
+    at_start = {topic: text for unix_s, topic, text in changes if unix_s <= first_s}
+
+    one_day = local_time(span.start_s).date() == local_time(span.end_s).date()
+    one_offset = local_time(span.start_s).utcoffset() == local_time(span.end_s).utcoffset()
+
+    def when(unix_s: float) -> str:
+        moment = local_time(unix_s)
+        same_day = one_day and moment.date() == local_time(span.start_s).date()
+        return moment.strftime(f"{'' if same_day else '%d %b '}%H:%M:%S{'' if one_offset else ' %Z'}")
+
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    templates.filters |= {"when": when, "local": local_time, "duration": duration_text, "place": place_name}
+    page = templates.get_template("report.html").render(
+        span=span,
+        summaries=summaries,
+        charts=charts,
+        size=(chart.WIDTH, chart.HEIGHT),
+        levels=RISING[1:],
+        alarms=alarms,
+        crowd_alarms=[each for each in alarms if each.subject.kind is Kind.CROWD],
+        shelvings=[
+            each
+            for each in events
+            if each.change in (Change.SHELVED, Change.UNSHELVED)
+            and each.unix_s <= span.end_s
+            and (each.until_s or each.unix_s) >= span.start_s
+        ],
+        headline=headline,
+        blind=sorted(blind.items(), key=lambda pair: pair[0].span.start_s),
+        shortest_listed_s=SHORTEST_LISTED_S,
+        at_start=at_start,
+        changes=[change for change in changes if first_s < change[0] < span.end_s],
+        models=sorted({model for each in summaries.values() for model in each.models}),
+        not_live=sorted({origin for each in summaries.values() for origin in each.origins} - {"live"}),
+        version=__version__,
+        now_s=time.time(),
+    )
+    write_whole(path, [page.encode()])

@@ -1,0 +1,124 @@
+"""Is everything ready for the doors to open?"""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from crowdgauge.monitoring.monitor import Monitor
+from crowdgauge.monitoring.scheduler import Speed
+from crowdgauge.monitoring.view import MOVED, CameraView
+from crowdgauge.reading import Origin, Status, place_name
+from crowdgauge.venue.landmarks import Landmarks
+from crowdgauge_engine.frames import size_wh
+
+_SLOWEST_COUNTS_PER_S = 0.9
+_BYTES_PER_ROW = 260
+"""In the record, its index and the CSV log together."""
+_FEWEST_DAYS, _EASY_DAYS = 1, 7
+_SMALLEST_PIXELS = 640 * 480
+_ADVICE = {
+    Status.DARK: "Light the area, or switch the camera to infrared.",
+    Status.BLANK: "Look at the lens, and at what shines into it.",
+    Status.FROZEN: "Restart the camera or its recorder.",
+    Status.STALE: "Look at the network, or watch fewer cameras on this computer.",
+}
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    NOTE = "note"
+    """Worth knowing, but no reason to keep the doors shut."""
+    FAULT = "fault"
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    subject: str
+    text: str
+
+
+def findings(monitor: Monitor, log: Path) -> list[Finding]:
+    """Of a monitor that has been running for a few seconds."""
+    situation, speeds, backend = monitor.situation(), monitor.speeds(), monitor.counter.backend
+    found = [each for view in situation.views for each in _camera(view, speeds.get(view.settings.name))]
+    if not situation.views:
+        found.append(Finding(Verdict.FAULT, "Cameras", "There is none: add one."))
+    engine = f"{monitor.counter.card.name} on {backend.description}. {backend.note}".strip()
+    found.append(Finding(Verdict.NOTE if backend.degraded else Verdict.OK, "Model", engine))
+    for shelf in monitor.desk.shelves():
+        found.append(
+            Finding(Verdict.NOTE, place_name(shelf.subject.place), f"{shelf.who} has shelved an alarm.")
+        )
+    return [*found, _disk(log, len(situation.readings))]
+
+
+def sound_finding(output: str | None, needed: bool) -> Finding:
+    if output:
+        return Finding(Verdict.OK, "Sound", f"Alarms play on {output}. Press Test alarm to judge the volume.")
+    text = "No sound output was found, so the window's alarms are silent: connect speakers."
+    return Finding(Verdict.FAULT if needed else Verdict.NOTE, "Sound", text)
+
+
+def _camera(view: CameraView, speed: Speed | None) -> Iterator[Finding]:
+    settings, name = view.settings, view.settings.name
+    if view.unknown or view.feed.newest is None:
+        unknown = view.unknown or MOVED
+        yield Finding(Verdict.FAULT, name, f"{unknown.reason} {_ADVICE.get(unknown.status, '')}".strip())
+        return
+    width, height = size_wh(view.feed.newest.frame_bgr)
+    rate = speed.counts_per_s if speed else 0
+    if rate < _SLOWEST_COUNTS_PER_S:
+        advice = "Raise its frame rate, watch fewer cameras on this computer, or lower their scale."
+        yield Finding(Verdict.FAULT, name, f"It is counted less than once a second. {advice}")
+    else:
+        yield Finding(Verdict.OK, name, f"{width}×{height}, counted {rate:.1f} times a second.")
+    if view.feed.origin is not Origin.LIVE:
+        yield Finding(Verdict.NOTE, name, f"It is not a live camera ({view.feed.origin}).")
+    if width * height < _SMALLEST_PIXELS:
+        yield Finding(Verdict.NOTE, name, "So small a picture hides far heads: use the camera's main stream.")
+    if view.moved:
+        yield Finding(Verdict.FAULT, name, MOVED.reason)
+    elif (
+        view.feed.origin is Origin.LIVE
+        and settings.zones
+        and not (settings.landmarks and Landmarks.parse(settings.landmarks).enough)
+    ):
+        advice = "Save its zones in the window while the place is empty and lit."
+        yield Finding(
+            Verdict.NOTE, name, f"If it moves while Crowdgauge is closed, that goes unseen. {advice}"
+        )
+    if calibration := settings.calibration:
+        if abs(width / height / calibration.aspect - 1) > 0.03:
+            yield Finding(
+                Verdict.FAULT, name, "It was calibrated on a picture of another shape: calibrate it again."
+            )
+        else:
+            yield Finding(Verdict.OK, name, f"Calibrated, {calibration.camera_height_m:g} m above the floor.")
+    if not settings.zones:
+        yield Finding(Verdict.NOTE, name, "It has no zones, so no crowd alarm is set.")
+    for reading in view.readings[1:]:
+        if reading.status is Status.DARK:
+            yield Finding(Verdict.FAULT, place_name(reading.place), f"It is too dark. {_ADVICE[Status.DARK]}")
+        if reading.limits is None:
+            advice = "Give it an area or a capacity, or calibrate its camera."
+            yield Finding(Verdict.NOTE, place_name(reading.place), f"No alarm is set. {advice}")
+
+
+def _disk(log: Path, rows_per_s: int) -> Finding:
+    existing = next(folder for folder in (log.absolute(), *log.absolute().parents) if folder.exists())
+    try:
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        return Finding(
+            Verdict.FAULT, "Disk", f"{log} cannot be written ({error.strerror}): choose another log folder."
+        )
+    free = shutil.disk_usage(existing).free
+    days = free / (max(rows_per_s, 1) * _BYTES_PER_ROW * 24 * 3600)
+    text = f"{free / 1e9:.1f} GB are free for {log}, enough for about {days:,.0f} days."
+    if days >= _EASY_DAYS:
+        return Finding(Verdict.OK, "Disk", text)
+    return Finding(Verdict.FAULT if days < _FEWEST_DAYS else Verdict.NOTE, "Disk", f"{text} Make room.")

@@ -1,0 +1,90 @@
+"""The record's tables. Each script takes a record from the version before to its own, and never changes."""
+
+_READINGS = """
+CREATE TABLE readings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    unix_s INTEGER NOT NULL,
+    time TEXT NOT NULL,
+    camera TEXT NOT NULL,
+    zone TEXT NOT NULL,
+    status TEXT NOT NULL,
+    count REAL,
+    density REAL,
+    peak_density REAL,
+    level TEXT,
+    age_s REAL,
+    model TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    in_csv INTEGER NOT NULL,
+    CHECK ((status = 'ok') = (count IS NOT NULL))
+);
+CREATE INDEX readings_by_time ON readings (camera, unix_s);
+CREATE TABLE csv_files (
+    camera TEXT NOT NULL,
+    day TEXT NOT NULL,
+    first_id INTEGER NOT NULL,
+    last_id INTEGER NOT NULL,
+    written_id INTEGER NOT NULL DEFAULT 0,
+    written_bytes INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (camera, day)
+);
+"""
+
+_ALARMS_LIMITS_AND_MINUTES = """
+CREATE TABLE alarm_events (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    unix_s REAL NOT NULL,
+    time TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    camera TEXT NOT NULL,
+    zone TEXT NOT NULL,
+    change TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    level TEXT,
+    note TEXT NOT NULL,
+    who TEXT NOT NULL,
+    until_s REAL
+);
+CREATE TABLE limits (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    unix_s INTEGER NOT NULL,
+    camera TEXT NOT NULL,
+    zone TEXT NOT NULL,
+    limits TEXT
+);
+CREATE INDEX limits_by_place ON limits (camera, zone);
+CREATE TABLE settings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    unix_s INTEGER NOT NULL,
+    topic TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+-- Each minute's highest figures, so that weeks can be drawn without reading every second.
+CREATE TABLE minutes (
+    camera TEXT NOT NULL,
+    zone TEXT NOT NULL,
+    unix_s INTEGER NOT NULL,
+    known_s INTEGER NOT NULL,
+    count REAL,
+    density REAL,
+    peak_density REAL,
+    PRIMARY KEY (camera, zone, unix_s)
+) WITHOUT ROWID;
+INSERT INTO minutes
+    SELECT camera, zone, unix_s / 60 * 60, count(count), max(count), max(density), max(peak_density)
+    FROM readings GROUP BY 1, 2, 3;
+CREATE TRIGGER reading_into_minute AFTER INSERT ON readings BEGIN
+    INSERT INTO minutes
+    VALUES (new.camera, new.zone, new.unix_s / 60 * 60, new.count IS NOT NULL, new.count, new.density,
+            new.peak_density)
+    ON CONFLICT DO UPDATE SET
+        known_s = known_s + excluded.known_s,
+        count = coalesce(max(count, excluded.count), count, excluded.count),
+        density = coalesce(max(density, excluded.density), density, excluded.density),
+        peak_density = coalesce(max(peak_density, excluded.peak_density),
+                                peak_density, excluded.peak_density);
+END;
+"""
+
+MIGRATIONS = (_READINGS, _ALARMS_LIMITS_AND_MINUTES)
+SCHEMA_VERSION = len(MIGRATIONS)

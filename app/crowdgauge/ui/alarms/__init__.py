@@ -1,0 +1,1 @@
+"""How an alarm is seen, heard and answered."""

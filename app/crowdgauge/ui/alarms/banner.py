@@ -1,0 +1,223 @@
+"""The alarms, above every page."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from PyQt6.QtCore import QRectF, Qt
+from PyQt6.QtGui import QPainter, QPaintEvent
+from PyQt6.QtWidgets import QFrame, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+
+from crowdgauge.alarms.desk import AlarmDesk
+from crowdgauge.alarms.events import Alarm, Event, Kind, Subject, headline
+from crowdgauge.clock import duration_text, local_time
+from crowdgauge.reading import WHOLE_FRAME, Level, Place, Reading, figures_text, place_name
+from crowdgauge.ui import theme, wording
+from crowdgauge.ui.alarms.shelving import ShelveForm
+from crowdgauge.ui.controls import button, row
+from crowdgauge.ui.level_badge import paint_level
+from crowdgauge.ui.preferences import Preferences
+from crowdgauge.ui.text import ElidedLabel, Label
+from crowdgauge_engine.errors import UserError
+
+_ROW_PX, _GAP_PX, _MOST_ROWS = 46, 4, 3
+
+
+class _Headline(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedWidth(160)
+        self.shown: tuple[Level | None, str, str] = (None, "", theme.TEXT)
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        level, word, ink = self.shown
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            paint_level(painter, QRectF(self.rect()), level, word, 22, ink)
+
+
+class AlarmRow(QFrame):
+    """Its place for a name and a note opens in the row itself, and the alarm stays in view."""
+
+    def __init__(
+        self, alarm: Alarm, desk: AlarmDesk, preferences: Preferences, show_camera: Callable[[str], None]
+    ) -> None:
+        super().__init__()
+        self.setObjectName("alarm")
+        self.setFixedHeight(_ROW_PX)
+        self.alarm, self._desk, self._preferences = alarm, desk, preferences
+        self._answering: Alarm | None = None
+        self._refusal = ""
+        self.headline, self.place, self.details = (
+            _Headline(),
+            Label(size_px=20, bold=True),
+            ElidedLabel(size_px=15),
+        )
+        self.place.setMaximumWidth(420)
+        self.who, self.note = QLineEdit(), QLineEdit()
+        for field, hint, width in ((self.who, "Your name", 140), (self.note, "What is being done", 260)):
+            field.setPlaceholderText(hint)
+            field.setAccessibleName(hint)
+            field.setFixedWidth(width)
+            field.setMaxLength(500)
+            field.returnPressed.connect(self._answer)
+            field.hide()
+        self._show = button("Show", lambda: show_camera(self.alarm.subject.camera))
+        self.shelve = button(
+            "Shelve…", lambda: ShelveForm(self.window() or self, desk, preferences, [self.alarm.subject])
+        )
+        self.acknowledge = button("Acknowledge", self._answer)
+        self.setLayout(
+            layout := row(
+                self.headline,
+                self.place,
+                self.details,
+                self.who,
+                self.note,
+                self._show,
+                self.shelve,
+                self.acknowledge,
+            )
+        )
+        layout.setStretch(2, 1)
+        layout.setSpacing(10)
+        layout.setContentsMargins(14, 0, 8, 0)
+
+    @property
+    def being_answered(self) -> bool:
+        return self._answering is not None
+
+    def show_alarm(self, alarm: Alarm, readings: dict[Place, Reading], over: bool) -> None:
+        self.alarm, kind = alarm, alarm.subject.kind
+        level = None if kind is Kind.TEST else alarm.level
+        colour = theme.LEVELS[level] if level else theme.ACCENT
+        quiet = over or alarm.acknowledged_by is not None
+        ground, ink = (
+            (theme.PANEL, theme.TEXT) if quiet else theme.FILLED.get(level, (colour, theme.BACKGROUND))
+        )
+        edge = colour if quiet else ground
+        style = f"QFrame#alarm {{ background: {ground}; border: 2px solid {edge}; border-radius: 8px; }}"
+        if style != self.styleSheet():
+            self.setStyleSheet(style)
+        self.headline.shown = (level, headline(kind, alarm.level), colour if quiet else ink)
+        self.headline.setAccessibleName(self.headline.shown[1])
+        self.headline.update()
+        self.place.show_text(place_name(alarm.subject.place), ink)
+        parts = (
+            ["over"]
+            if over
+            else [_state(alarm.subject, readings), f"for {duration_text(time.time() - alarm.raised_s)}"]
+        )
+        if alarm.acknowledged_by:
+            parts.append(f"acknowledged by {alarm.acknowledged_by}")
+        self.details.show_text(self._refusal or "  ·  ".join(parts), ink)
+        self.acknowledge.setVisible(alarm.acknowledged_by is None)
+        self._show.setVisible(kind is not Kind.TEST and not self.being_answered)
+        self.shelve.setVisible(
+            kind is not Kind.TEST and level is not Level.CRITICAL and not self.being_answered
+        )
+
+    def _answer(self) -> None:
+        if self._answering is None:
+            self._open_fields(self.alarm)
+            self.who.setText(self._preferences.operator)
+            (self.note if self.who.text() else self.who).setFocus()
+            return
+        try:
+            self._desk.acknowledge(self._answering, self.who.text(), self.note.text())
+        except UserError as error:
+            self._refusal, self._answering = str(error), self.alarm
+            return
+        self._preferences.operator, self._refusal = self.who.text().strip(), ""
+        self.note.clear()
+        self._open_fields(None)
+
+    def _open_fields(self, alarm: Alarm | None) -> None:
+        self._answering = alarm
+        self.acknowledge.setText("Confirm" if alarm else "Acknowledge")
+        for field in (self.who, self.note):
+            field.setVisible(alarm is not None)
+
+
+def _state(subject: Subject, readings: dict[Place, Reading]) -> str:
+    if subject.place not in readings:
+        return "This is how an alarm looks and sounds" if subject.kind is Kind.TEST else ""
+    reading = readings[subject.place]
+    if subject.kind is Kind.CROWD:
+        known = reading.count is not None
+        return figures_text(reading) if known else f"Unknown now: {wording.STATES[reading.status].lower()}"
+    meant = (
+        each
+        for each in readings.values()
+        if each.camera == subject.camera and subject.zone in (each.zone, WHOLE_FRAME)
+    )
+    return next((wording.STATES[each.status] for each in meant if each.count is None), "In sight again")
+
+
+class Banner(QScrollArea):
+    def __init__(self, desk: AlarmDesk, preferences: Preferences, show_camera: Callable[[str], None]) -> None:
+        super().__init__()
+        self._desk, self._preferences, self._show_camera = desk, preferences, show_camera
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.rows: dict[Subject, AlarmRow] = {}
+        self._shelved = ElidedLabel()
+        self._unshelve = button("End shelving", self._end_shelving)
+        self._unshelve.setProperty("compact", True)
+        sheet = QWidget()
+        self._column = QVBoxLayout(sheet)
+        self._column.setContentsMargins(10, 8, 10, 0)
+        self._column.setSpacing(_GAP_PX)
+        self._column.addLayout(shelves := row(self._shelved, self._unshelve))
+        shelves.setStretch(0, 1)
+        self.setWidget(sheet)
+        self.hide()
+
+    def shows(self, alarms: Sequence[Alarm]) -> bool:
+        return list(alarms) == [each.alarm for each in self.rows.values()]
+
+    def show_alarms(
+        self, alarms: Sequence[Alarm], shelves: Sequence[Event], readings: dict[Place, Reading]
+    ) -> None:
+        raised = {alarm.subject: alarm for alarm in alarms}
+        # An alarm that ends while its note is being typed waits for that note.
+        listed = raised | {
+            subject: each.alarm
+            for subject, each in self.rows.items()
+            if each.being_answered and subject not in raised
+        }
+        if list(listed) != list(self.rows):
+            self._list(listed)
+        for subject, alarm in listed.items():
+            self.rows[subject].show_alarm(alarm, readings, over=subject not in raised)
+        self._shelved.show_text("Shelved: " + "; ".join(map(_shelf_text, shelves)), theme.UNKNOWN)
+        for widget in (self._shelved, self._unshelve):
+            widget.setVisible(bool(shelves))
+        # Half a row more shows that there are others.
+        rows = min(len(listed), _MOST_ROWS + 0.5)
+        self.setFixedHeight(round(8 + rows * (_ROW_PX + _GAP_PX) + (30 if shelves else -_GAP_PX)))
+        self.setVisible(bool(listed or shelves))
+
+    def _end_shelving(self) -> None:
+        for shelf in self._desk.shelves():
+            self._desk.unshelve(shelf.subject)
+
+    def _list(self, listed: dict[Subject, Alarm]) -> None:
+        for subject, each in self.rows.items():
+            self._column.removeWidget(each)
+            if subject not in listed:
+                each.hide()
+                each.deleteLater()
+        self.rows = {
+            subject: self.rows.get(subject)
+            or AlarmRow(alarm, self._desk, self._preferences, self._show_camera)
+            for subject, alarm in listed.items()
+        }
+        for index, each in enumerate(self.rows.values()):
+            self._column.insertWidget(index, each)
+        self.ensureVisible(0, 0)
+
+
+def _shelf_text(shelf: Event) -> str:
+    what = f"{headline(shelf.subject.kind, None).lower()} at {place_name(shelf.subject.place)}"
+    return f"{what} until {local_time(shelf.until_s or 0):%H:%M}, by {shelf.who}"

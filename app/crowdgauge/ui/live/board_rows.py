@@ -1,0 +1,73 @@
+"""What the board says of each zone, worst first."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crowdgauge.alarms.events import Alarm, Kind
+from crowdgauge.monitoring.monitor import Situation
+from crowdgauge.reading import GROUP_TOTAL, WHOLE_FRAME, WORST_FIRST, Level, Place, Reading
+from crowdgauge.ui import wording
+from crowdgauge.ui.live.trend import Trend
+
+
+@dataclass(frozen=True)
+class BoardRow:
+    place: Place
+    title: str
+    subtitle: str
+    level: Level | None
+    word: str
+    count: str
+    details: str
+    trend: str
+    age: str
+
+    def __str__(self) -> str:
+        return ", ".join(
+            filter(
+                None, [self.title, self.subtitle, self.word, self.count, self.details, self.trend, self.age]
+            )
+        )
+
+
+class BoardRows:
+    def __init__(self) -> None:
+        self._trends: defaultdict[Place, Trend] = defaultdict(Trend)
+
+    def of(self, situation: Situation, alarms: Sequence[Alarm], now_s: float) -> list[BoardRow]:
+        """A camera without zones stands in for them. A zone ranks by its alarm while that is worse."""
+        zoned = {camera.name for camera in situation.venue.cameras if camera.zones}
+        groups = {group.name for group in situation.venue.groups}
+        raised = {alarm.subject.place: alarm.level for alarm in alarms if alarm.subject.kind is Kind.CROWD}
+        readings = [
+            each for each in situation.readings if each.zone != WHOLE_FRAME or each.camera not in zoned
+        ]
+        self._trends = defaultdict(Trend, {each.place: self._trends[each.place] for each in readings})
+        rows = [
+            self._row(each, each.camera in groups and each.zone == GROUP_TOTAL, now_s) for each in readings
+        ]
+        return sorted(rows, key=lambda row: min(map(WORST_FIRST.index, (row.level, raised.get(row.place)))))
+
+    def _row(self, reading: Reading, is_group: bool, now_s: float) -> BoardRow:
+        known = reading.count is not None
+        level = reading.level if known else Level.UNKNOWN
+        details = [] if known else ["A member is unknown" if is_group else wording.STATES[reading.status]]
+        if reading.density is not None:
+            details.append(f"{reading.density:.1f}/m²")
+        if reading.peak_density is not None:
+            details.append(f"peak {reading.peak_density:.1f}")
+        if reading.count is not None and reading.limits and reading.limits.count:
+            details.append(f"{reading.count / reading.limits.count[2]:.0%} full")
+        alone = is_group or reading.zone == WHOLE_FRAME
+        return BoardRow(
+            place=reading.place,
+            title=reading.camera if alone else reading.zone,
+            subtitle="group" if is_group else "whole view" if alone else reading.camera,
+            level=level,
+            word=level.capitalize() if level else "No alarm set",
+            count=wording.people(reading) if known else "",
+            details=" · ".join(details),
+            trend=self._trends[reading.place].after(reading.count, now_s),
+            age=f"{reading.age_s:.1f} s old" if known and reading.age_s is not None else "",
+        )

@@ -1,0 +1,42 @@
+"""One camera's count in large type, and its state."""
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QFrame, QGridLayout
+
+from crowdgauge.monitoring.view import CameraView
+from crowdgauge.reading import Status
+from crowdgauge.ui import theme, wording
+from crowdgauge.ui.text import ElidedLabel, Label
+
+
+class CountPanel(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.name, self.source = ElidedLabel(size_px=17, bold=True), ElidedLabel(size_px=12)
+        self.count, self.unit, self.state = Label(), ElidedLabel(), Label(bold=True)
+        self.count.setFixedHeight(66)
+        self.count.setAccessibleName("People in view")
+        grid = QGridLayout(self)
+        grid.setContentsMargins(14, 10, 14, 10)
+        grid.setVerticalSpacing(0)
+        grid.addWidget(self.name, 0, 0)
+        grid.addWidget(self.state, 0, 1, Qt.AlignmentFlag.AlignRight)
+        for line, label in enumerate((self.source, self.count, self.unit), 1):
+            grid.addWidget(label, line, 0, 1, 2)
+        grid.setColumnStretch(0, 1)
+
+    def show_view(self, view: CameraView) -> None:
+        whole = view.readings[0]
+        self.name.show_text(view.settings.name)
+        self.source.show_text(view.settings.source.label, theme.MUTED)
+        self.count.setFont(theme.figures_font(44 if view.unknown else 60))
+        self.count.show_text(wording.people(whole), theme.UNKNOWN if view.unknown else theme.TEXT)
+        self.unit.show_text(
+            "There is no count" if view.unknown else f"people in view, estimated · {wording.accuracy(view)}",
+            theme.MUTED,
+        )
+        status = Status.MOVED if view.moved else whole.status
+        self.state.show_text(
+            f"● {wording.STATES[status]}", theme.ACCENT if status is Status.OK else theme.UNKNOWN
+        )

@@ -1,0 +1,168 @@
+"""The page that shows the cameras and the board."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QHBoxLayout, QSlider, QSplitter, QVBoxLayout, QWidget
+
+from crowdgauge.alarms.events import Alarm
+from crowdgauge.monitoring.monitor import Situation
+from crowdgauge.monitoring.view import CameraView
+from crowdgauge.reading import Reading
+from crowdgauge.ui import theme
+from crowdgauge.ui.controls import button, card, row
+from crowdgauge.ui.live import board
+from crowdgauge.ui.live.board_rows import BoardRows
+from crowdgauge.ui.live.count_panel import CountPanel
+from crowdgauge.ui.live.count_plot import CountPlot
+from crowdgauge.ui.live.legend import Legend
+from crowdgauge.ui.live.recent_counts import RecentCounts
+from crowdgauge.ui.live.scene import Look
+from crowdgauge.ui.live.wall import Wall
+from crowdgauge.ui.text import Label
+
+_STEADY_S = 0.25
+"""Figures that change faster cannot be read. A new state or level shows at once."""
+_PLOT_EVERY_S = 0.5
+
+
+class Dashboard(QWidget):
+    def __init__(self, opacity_percent: int) -> None:
+        super().__init__()
+        self.wall, self.board, self.counts, self.plot = Wall(), board.Board(), CountPanel(), CountPlot()
+        self.current: CameraView | None = None
+        """The enlarged camera, or the one that was last."""
+        self.readings: tuple[Reading, ...] = ()
+        """As the board shows them. A new tuple each time that it changes."""
+        self.overlay_on, self.private, self.enlarged = True, False, False
+        self._chosen, self._names = "", list[str]()
+        self._rows, self._plotted_for, self._board_s = BoardRows(), object(), 0.0
+        self._recent: dict[tuple[str, ...], RecentCounts] = {}
+        self._shown: dict[str, tuple[float, CameraView]] = {}
+        self.wall.camera_clicked.connect(
+            lambda name: self.choose(name, not self.enlarged or name != self._chosen)
+        )
+        self.board.camera_chosen.connect(self.choose)
+
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(0, 100)
+        self.slider.setValue(opacity_percent)
+        self.slider.setFixedWidth(110)
+        self.slider.setAccessibleName("Overlay opacity")
+        self._all_cameras = button("All cameras", self.show_all)
+        self._all_cameras.setProperty("compact", True)
+        pictures = card()
+        column = QVBoxLayout(pictures)
+        column.setContentsMargins(8, 8, 8, 4)
+        column.addWidget(self.wall, 1)
+        column.addLayout(
+            row(Legend(), None, self._all_cameras, Label("Overlay", 12, colour=theme.MUTED), self.slider)
+        )
+        self.splitter = QSplitter(Qt.Orientation.Vertical)
+        self.splitter.setHandleWidth(8)
+        self.splitter.setChildrenCollapsible(False)
+        self.splitter.addWidget(pictures)
+        self.splitter.addWidget(self.plot)
+        self.splitter.setStretchFactor(0, 1)
+        self.splitter.setSizes([600, 170])
+        self._side = QWidget()
+        side = QVBoxLayout(self._side)
+        side.setContentsMargins(0, 0, 0, 0)
+        side.addWidget(self.counts)
+        side.addWidget(self.board, 1)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(10, 8, 10, 8)
+        layout.setSpacing(10)
+        layout.addWidget(self.splitter, 1)
+        layout.addWidget(self._side)
+
+    @property
+    def look(self) -> Look:
+        return Look(self.slider.value() / 100 if self.overlay_on else 0, self.private)
+
+    def choose(self, camera: str, enlarge: bool = True) -> None:
+        """A name that is no camera's, such as a group's, shows them all."""
+        self._chosen, self.enlarged = camera, enlarge
+
+    def show_all(self) -> None:
+        self.enlarged = False
+
+    @property
+    def single(self) -> bool:
+        return self.enlarged or len(self._names) == 1
+
+    def step(self, cameras: int) -> None:
+        if self._chosen in self._names:
+            self.choose(
+                self._names[(self._names.index(self._chosen) + cameras * self.enlarged) % len(self._names)]
+            )
+
+    def show_situation(self, situation: Situation, alarms: Sequence[Alarm]) -> None:
+        now_s, before = time.monotonic(), self._shown
+        self._names = [view.settings.name for view in situation.views]
+        self._shown = {view.settings.name: self._steadied(view, now_s) for view in situation.views}
+        views = [
+            replace(self._shown[view.settings.name][1], feed=view.feed, unknown=view.unknown)
+            for view in situation.views
+        ]
+        if self._chosen not in self._names:
+            self._chosen, self.enlarged = next(iter(self._names), ""), False
+        index = self._names.index(self._chosen) if views else None
+        self.current = None if index is None else views[index]
+        single = self.single
+        self.wall.show_views(views, index if single else None, self.look)
+        for widget in (self.plot, self.counts):
+            widget.setVisible(single)
+        self._all_cameras.setVisible(single and len(views) > 1)
+        if self.current:
+            self.counts.show_view(self.current)
+            self._plot(views, self.current)
+        unchanged = before.keys() == self._shown.keys() and all(
+            before[name] is each for name, each in self._shown.items()
+        )
+        if not unchanged or now_s - self._board_s > _PLOT_EVERY_S:
+            # The zones' labels on the pictures must agree with the board beside them.
+            shown = {reading.place: reading for view in views for reading in view.readings}
+            ages = (replace(shown.get(each.place, each), age_s=each.age_s) for each in situation.readings)
+            zoom = min(max(self.window().width() / 1400, 1), 2.5)  # type: ignore[union-attr]
+            self._side.setFixedWidth(round(board.WIDTH * zoom))
+            self.readings = tuple(ages)
+            self.board.show_rows(
+                self._rows.of(replace(situation, readings=self.readings), alarms, now_s), zoom
+            )
+            self._board_s = now_s
+
+    def _steadied(self, view: CameraView, now_s: float) -> tuple[float, CameraView]:
+        def state(each: CameraView) -> object:
+            return id(each.settings), [
+                (reading.status, reading.level, reading.limits) for reading in each.readings
+            ]
+
+        shown = self._shown.get(view.settings.name)
+        if (
+            shown
+            and state(shown[1]) == state(view)
+            and (shown[1].density is view.density or now_s - shown[0] < _STEADY_S)
+        ):
+            return shown
+        return now_s, view
+
+    def _plot(self, views: Sequence[CameraView], current: CameraView) -> None:
+        def series(view: CameraView) -> tuple[str, ...]:
+            return view.settings.name, *(zone.name for zone in view.settings.zones)
+
+        unix_s = time.time()
+        states = [(series(view), [reading.status for reading in view.readings]) for view in views]
+        plotted_for = (unix_s // _PLOT_EVERY_S, series(current), states, self.plot.isVisible())
+        if plotted_for != self._plotted_for:
+            self._plotted_for = plotted_for
+            self._recent = {
+                series(view): self._recent.get(series(view)) or RecentCounts(len(view.readings))
+                for view in views
+            }
+            for view in views:
+                self._recent[series(view)].add(int(unix_s), [reading.count for reading in view.readings])
+            if self.plot.isVisible():
+                self.plot.show_history(self._recent[series(current)], series(current)[1:])

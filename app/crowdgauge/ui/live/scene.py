@@ -1,0 +1,179 @@
+"""Paints a camera: its picture, the overlay, the zones, and why there is no count if there is none."""
+
+from dataclasses import dataclass
+
+import cv2
+from PyQt6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPolygonF
+
+from crowdgauge.monitoring.view import CameraView
+from crowdgauge.reading import Level, Origin, Status, Unknown
+from crowdgauge.ui import theme, wording
+from crowdgauge.ui.live.overlay import overlay_bgra
+from crowdgauge.venue.geometry import Polygon
+from crowdgauge_engine.counter import DensityMap
+from crowdgauge_engine.frames import Frame, size_wh
+
+CHIP = QColor(13, 17, 23, 215)
+_VEIL = QColor(13, 17, 23, 205)
+_PRIVATE_WH = (12, 7)
+"""All that is left of a picture in the privacy view."""
+_ROOMY_PX = 340
+
+
+@dataclass(frozen=True)
+class Look:
+    opacity: float = 0.6
+    private: bool = False
+
+
+def fitted(frame_bgr: Frame, area: QRect) -> QRect:
+    picture = QRect(area)
+    size = QSize(*size_wh(frame_bgr)).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio)
+    picture.setSize(size.expandedTo(QSize(1, 1)))
+    picture.moveCenter(area.center())
+    return picture
+
+
+def outline_in(picture: QRectF, polygon: Polygon) -> QPolygonF:
+    return QPolygonF(
+        [picture.topLeft() + QPointF(x * picture.width(), y * picture.height()) for x, y in polygon]
+    )
+
+
+def paint_frame(painter: QPainter, picture: QRect, frame_bgr: Frame, private: bool) -> tuple[int, int]:
+    """Returns its size in the screen's own pixels."""
+    ratio = painter.deviceTransform().m11()
+    shown_wh = max(round(picture.width() * ratio), 1), max(round(picture.height() * ratio), 1)
+    if private:
+        tiles = cv2.resize(
+            cv2.resize(frame_bgr, (8 * _PRIVATE_WH[0], 8 * _PRIVATE_WH[1])),
+            _PRIVATE_WH,
+            interpolation=cv2.INTER_AREA,
+        )
+        frame_bgr = cv2.resize(tiles // 2, None, fx=8, fy=8, interpolation=cv2.INTER_CUBIC)
+    # OpenCV scales several times as fast as Qt does.
+    shown_bgra = cv2.cvtColor(cv2.resize(frame_bgr, shown_wh), cv2.COLOR_BGR2BGRA)
+    painter.drawImage(picture, _image(shown_bgra, QImage.Format.Format_RGB32))
+    return shown_wh
+
+
+def paint_mask(painter: QPainter, outline: QPolygonF) -> None:
+    painter.setPen(QPen(QColor(theme.MUTED), 1))
+    for brush in (QBrush(QColor(13, 17, 23, 130)), QBrush(QColor(theme.MUTED), Qt.BrushStyle.BDiagPattern)):
+        painter.setBrush(brush)
+        painter.drawPolygon(outline)
+
+
+def paint_chip(
+    painter: QPainter, corner: QPointF, within: QRectF, text: str, ink: str, ground: QColor = CHIP
+) -> None:
+    painter.setFont(theme.font(13, bold=True))
+    chip = QRectF(corner.x(), corner.y(), painter.fontMetrics().horizontalAdvance(text) + 18, 24)
+    chip.moveRight(min(chip.right(), within.right()))
+    chip.moveBottom(min(chip.bottom(), within.bottom()))
+    chip.moveTopLeft(QPointF(max(chip.left(), within.left()), max(chip.top(), within.top())))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(ground)
+    painter.drawRoundedRect(chip, 5, 5)
+    painter.setPen(QColor(ink))
+    painter.drawText(chip, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def label_corner(outline: QPolygonF) -> QPointF:
+    return min(outline, key=lambda corner: corner.x() / 4 + corner.y()) + QPointF(4, 4)  # type: ignore[no-any-return,call-overload]
+
+
+class Scene:
+    def __init__(self) -> None:
+        self._overlay_of: tuple[DensityMap, tuple[int, int]] | None = None
+        self._overlay = QImage()
+
+    def paint(self, painter: QPainter, area: QRect, view: CameraView, look: Look) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(area, QColor(theme.VOID))
+        picture, roomy = area, area.width() >= _ROOMY_PX
+        if view.feed.newest:
+            picture = fitted(view.feed.newest.frame_bgr, area)
+            shown_wh = paint_frame(painter, picture, view.feed.newest.frame_bgr, look.private)
+            if view.density and look.opacity:
+                self._paint_overlay(painter, picture, view.density, shown_wh, look.opacity)
+        if view.unknown:
+            _paint_unknown(painter, area, view.unknown, roomy)
+        else:
+            _paint_zones(painter, QRectF(picture), view, roomy)
+        # An old picture must never be labelled live.
+        live = view.feed.origin is Origin.LIVE
+        if not (live and (view.unknown or not roomy)):
+            colours = (theme.TEXT, CHIP) if live else (theme.BACKGROUND, QColor(theme.TEXT))
+            corner = QPointF(area.left() + 8, area.top() + 8)
+            paint_chip(painter, corner, QRectF(area), wording.ORIGINS[view.feed.origin], *colours)
+        if view.moved and not view.unknown:
+            corner = QPointF(area.left() + 8, area.bottom() - 32)
+            paint_chip(
+                painter,
+                corner,
+                QRectF(area),
+                wording.STATES[Status.MOVED],
+                theme.BACKGROUND,
+                QColor(theme.UNKNOWN),
+            )
+
+    def _paint_overlay(
+        self,
+        painter: QPainter,
+        picture: QRect,
+        density: DensityMap,
+        shown_wh: tuple[int, int],
+        opacity: float,
+    ) -> None:
+        if self._overlay_of != (density, shown_wh):
+            self._overlay_of = (density, shown_wh)
+            self._overlay = _image(
+                overlay_bgra(density, shown_wh), QImage.Format.Format_ARGB32_Premultiplied
+            ).copy()
+        painter.setOpacity(opacity)
+        painter.drawImage(picture, self._overlay)
+        painter.setOpacity(1)
+
+
+def _image(pixels: Frame, layout: QImage.Format) -> QImage:
+    """Shares the array's memory."""
+    return QImage(pixels.data, *size_wh(pixels), pixels.strides[0], layout)  # type: ignore[call-overload,no-any-return]
+
+
+def _paint_zones(painter: QPainter, picture: QRectF, view: CameraView, labelled: bool) -> None:
+    painter.save()
+    painter.setClipRect(picture)
+    for mask in view.settings.masks:
+        paint_mask(painter, outline_in(picture, mask.polygon))
+    chips = []
+    for zone, reading in zip(view.settings.zones, view.readings[1:], strict=True):
+        level = Level.UNKNOWN if reading.count is None else reading.level
+        colour = theme.LEVELS[level] if level else theme.TEXT
+        outline = outline_in(picture, view.settings.around_heads(zone))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(QPen(QColor(colour), 4 if level in theme.FILLED else 2))
+        painter.drawPolygon(outline)
+        ground, ink = theme.FILLED.get(level, (CHIP, colour))
+        chips.append((label_corner(outline), f"{zone.name}  {wording.people(reading)}", ink, QColor(ground)))
+    for corner, text, ink, ground_colour in chips if labelled else ():
+        paint_chip(painter, corner, picture, text, ink, ground_colour)
+    painter.restore()
+
+
+def _paint_unknown(painter: QPainter, area: QRect, unknown: Unknown, roomy: bool) -> None:
+    painter.fillRect(area, _VEIL)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(QPen(QColor(theme.UNKNOWN), 3))
+    painter.drawRect(QRectF(area).adjusted(1.5, 1.5, -1.5, -1.5))
+    middle, centred = area.height() // 2, Qt.AlignmentFlag.AlignHCenter
+    painter.setFont(theme.font(32 if roomy else 17, bold=True))
+    above = area.adjusted(0, 0, 0, -middle + (0 if roomy else 14))
+    painter.drawText(above, centred | Qt.AlignmentFlag.AlignBottom, wording.STATES[unknown.status])
+    if roomy:
+        painter.setPen(QColor(theme.TEXT))
+        painter.setFont(theme.font(16))
+        painter.drawText(
+            area.adjusted(30, middle + 10, -30, 0), centred | Qt.TextFlag.TextWordWrap, unknown.reason
+        )

@@ -1,0 +1,1 @@
+"""Setting a venue up: cameras, zones, calibration, limits."""

@@ -1,0 +1,138 @@
+"""Adds a camera, or changes one."""
+
+from collections.abc import Callable
+
+from PyQt6.QtCore import QRect, Qt
+from PyQt6.QtGui import QColor, QPainter, QPixmap
+from PyQt6.QtWidgets import QDialogButtonBox, QLabel, QLineEdit, QWidget
+
+from crowdgauge.capture.camera import Feed
+from crowdgauge.capture.first_frames import first_feeds
+from crowdgauge.capture.login import VARIABLE_PREFIX
+from crowdgauge.capture.source import Kind, parse_source, with_login
+from crowdgauge.monitoring.open_venue import OpenVenue
+from crowdgauge.ui import theme
+from crowdgauge.ui.background import in_background
+from crowdgauge.ui.controls import Form, button
+from crowdgauge.ui.live.scene import fitted, paint_frame
+from crowdgauge.venue.camera import CameraSettings
+from crowdgauge.venue.loading import camera_for
+from crowdgauge_engine.errors import UserError
+from crowdgauge_engine.frames import size_wh
+
+_PREVIEW = QRect(0, 0, 384, 216)
+
+
+class CameraDialog(Form):
+    def __init__(
+        self,
+        parent: QWidget,
+        venue: OpenVenue,
+        camera: CameraSettings | None,
+        private: bool,
+        then: Callable[[str], None],
+    ) -> None:
+        super().__init__(parent, "Edit camera" if camera else "Add camera", "Save" if camera else "Add", 620)
+        self._venue, self._before, self._private, self._then = venue, camera, private, then
+        self.address, self.user, self.password, self.variable, self.name = (QLineEdit() for _ in range(5))
+        self.address.setPlaceholderText("rtsp://camera.example/stream1, or 0 for a webcam")
+        self.password.setEchoMode(QLineEdit.EchoMode.Password)
+        self.variable.setPlaceholderText(f"Optional, instead of a password: {VARIABLE_PREFIX}…")
+        self.name.setPlaceholderText("Such as North gate")
+        if camera:
+            self._fill(camera)
+        self._address_before, self._user_before = self.address.text(), self.user.text()
+        self._preview = QLabel()
+        self._preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._preview.hide()
+        self.test = button("Test", self._test)
+        self.buttons.addButton(self.test, QDialogButtonBox.ButtonRole.ResetRole)
+        labels = ("&Address", "&User name", "&Password", "Password &variable", "&Name")
+        for label, field in zip(
+            labels, (self.address, self.user, self.password, self.variable, self.name), strict=True
+        ):
+            self.form.addRow(label, field)
+        self.form.addRow(self._preview)
+        self.note.setText("The password goes to the system keyring, never into the venue file.")
+        self.present()
+
+    def _fill(self, camera: CameraSettings) -> None:
+        endpoint = camera.source.endpoint
+        try:
+            self.address.setText(
+                camera.source.label if camera.source.kind is Kind.SIMULATED else camera.source.shareable()
+            )
+        except UserError:
+            self.address.setPlaceholderText("Unchanged; it holds a password, and so is not shown")
+        self.user.setText(camera.user or (endpoint.user.get_secret_value() if endpoint else ""))
+        self.password.setPlaceholderText("Unchanged")
+        self.variable.setText(camera.password_env or "")
+        self.name.setText(camera.name)
+
+    def _entered(self) -> CameraSettings:
+        before, user, password = self._before, self.user.text().strip(), self.password.text()
+        variable = self.variable.text().strip() or None
+        same_login = before and (user, password, variable) == (self._user_before, "", before.password_env)
+        if before and same_login and self.address.text() == self._address_before:
+            return before.changed(name=self.name.text())
+        source = parse_source(self.address.text())
+        source.shareable()
+        old, new = before and before.source.endpoint, source.endpoint
+        if same_login and old and new and old.host == new.host:
+            password = old.password.get_secret_value()
+        # A user with no password typed is looked up in the keyring, unless the camera is new.
+        if not variable and (password or not before):
+            source = with_login(source, user, password)
+        camera = camera_for(source, [] if self._venue.is_drill else self._venue.venue.names)
+        login = (
+            {"user": camera.user or user or None, "password_env": variable}
+            if new
+            else {"user": None, "password_env": None}
+        )
+        return (before or camera).changed(
+            name=self.name.text().strip() or camera.name, source=source, **login
+        )
+
+    def apply(self) -> None:
+        camera = self._entered()
+        if self._before is None:
+            self._venue.leave_drill()
+        elif now := self._venue.venue.camera(self._before.name):
+            # Its zones may have been edited while this was open.
+            camera = now.changed(
+                **{key: getattr(camera, key) for key in ("name", "source", "user", "password_env")}
+            )
+        self._venue.change_camera(camera, self._before.name if self._before else None)
+        self._then(camera.name)
+
+    def _test(self) -> None:
+        try:
+            camera = self._entered()
+        except UserError as error:
+            self._refused(str(error))
+            return
+        self.test.setEnabled(False)
+        self.note.show_text("Connecting…", theme.MUTED)
+        in_background(
+            self, lambda: first_feeds([(camera.source, camera.login)])[0], self._tested, self._refused
+        )
+
+    def _tested(self, feed: Feed) -> None:
+        if feed.newest is None:
+            self._refused(feed.fault.reason if feed.fault else "")
+            return
+        preview = QPixmap(_PREVIEW.size())
+        preview.fill(QColor(theme.PANEL))
+        with QPainter(preview) as painter:
+            paint_frame(
+                painter, fitted(feed.newest.frame_bgr, _PREVIEW), feed.newest.frame_bgr, self._private
+            )
+        self._preview.setPixmap(preview)
+        self._preview.show()
+        self.test.setEnabled(True)
+        self.note.show_text("It works: {}×{} pixels.".format(*size_wh(feed.newest.frame_bgr)), theme.TEXT)
+
+    def _refused(self, reason: str) -> None:
+        self._preview.hide()
+        self.test.setEnabled(True)
+        self.note.show_text(reason, theme.PROBLEM)

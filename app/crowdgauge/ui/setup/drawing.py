@@ -1,0 +1,111 @@
+"""A camera's zones, masks and calibration while they are edited: always valid, and with undo."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, Literal
+
+from crowdgauge.venue.camera import CameraSettings, Mask, Zone
+from crowdgauge.venue.geometry import Polygon
+
+ShapeKind = Literal["zones", "masks", "calibration"]
+
+
+@dataclass(frozen=True)
+class Shape:
+    kind: ShapeKind
+    index: int = 0
+
+
+@dataclass(frozen=True)
+class _State:
+    camera: CameraSettings
+    first_names: tuple[str | None, ...]
+    """What each zone was called when the editing began."""
+
+
+class Drawing:
+    def __init__(
+        self, camera: CameraSettings, vet: Callable[[CameraSettings, dict[str, str]], object]
+    ) -> None:
+        """`vet` raises if the rest of the venue would not agree with a camera and its renamed zones."""
+        self._vet = vet
+        self._states, self._at = [_State(camera, tuple(zone.name for zone in camera.zones))], 0
+
+    @property
+    def camera(self) -> CameraSettings:
+        return self._states[self._at].camera
+
+    @property
+    def renamed(self) -> dict[str, str]:
+        return _renamed(self._states[self._at])
+
+    def can_step(self, steps: int) -> bool:
+        return 0 <= self._at + steps < len(self._states)
+
+    def step(self, steps: int) -> None:
+        """Back to undo, forward to redo."""
+        self._at += steps * self.can_step(steps)
+
+    def outlines(self) -> dict[Shape, Polygon]:
+        camera = self.camera
+        return {
+            **{Shape("zones", index): zone.polygon for index, zone in enumerate(camera.zones)},
+            **{Shape("masks", index): mask.polygon for index, mask in enumerate(camera.masks)},
+            **({Shape("calibration"): camera.calibration.corners} if camera.calibration else {}),
+        }
+
+    def add_zone(self, polygon: Polygon) -> Shape:
+        zones = self.camera.zones
+        taken = {zone.name.casefold() for zone in zones}
+        name = next(name for number in count(1) if (name := f"Zone {number}").casefold() not in taken)
+        zone = Zone.checked(name=name, polygon=polygon, on_floor=self.camera.calibration is not None)
+        self._go_to((*self._states[self._at].first_names, None), zones=(*zones, zone))
+        return Shape("zones", len(zones))
+
+    def add_mask(self, polygon: Polygon) -> Shape:
+        self.change_camera(masks=(*self.camera.masks, Mask.checked(polygon=polygon)))
+        return Shape("masks", len(self.camera.masks) - 1)
+
+    def reshape(self, shape: Shape, polygon: Polygon) -> None:
+        self.change(shape, **{"corners" if shape.kind == "calibration" else "polygon": polygon})
+
+    def change(self, shape: Shape, **changes: Any) -> None:
+        part = getattr(self.camera, shape.kind)
+        if shape.kind == "calibration":
+            self.change_camera(calibration=part.changed(**changes))
+        else:
+            self.change_camera(
+                **{
+                    shape.kind: (
+                        *part[: shape.index],
+                        part[shape.index].changed(**changes),
+                        *part[shape.index + 1 :],
+                    )
+                }
+            )
+
+    def remove(self, shape: Shape) -> None:
+        def without(items: tuple[Any, ...]) -> tuple[Any, ...]:
+            return items[: shape.index] + items[shape.index + 1 :]
+
+        if shape.kind == "zones":
+            self._go_to(without(self._states[self._at].first_names), zones=without(self.camera.zones))
+        else:
+            self.change_camera(**{shape.kind: without(self.camera.masks) if shape.kind == "masks" else None})
+
+    def change_camera(self, **changes: Any) -> None:
+        self._go_to(self._states[self._at].first_names, **changes)
+
+    def _go_to(self, first_names: tuple[str | None, ...], **changes: Any) -> None:
+        state = _State(self.camera.changed(**changes), first_names)
+        if state != self._states[self._at]:
+            self._vet(state.camera, _renamed(state))
+            self._states[self._at + 1 :] = [state]
+            self._at += 1
+
+
+def _renamed(state: _State) -> dict[str, str]:
+    return {
+        first: zone.name for first, zone in zip(state.first_names, state.camera.zones, strict=True) if first
+    }

@@ -1,0 +1,135 @@
+"""A camera's settings, with its zones and masks."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    Field,
+    InstanceOf,
+    TypeAdapter,
+    ValidationInfo,
+    WrapValidator,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
+
+from crowdgauge.capture.login import VARIABLE_PREFIX, Login
+from crowdgauge.capture.source import Source, parse_source
+from crowdgauge.reading import WHOLE_FRAME, Steps
+from crowdgauge.venue.calibration import Calibration
+from crowdgauge.venue.fields import Capacity, DensitySteps, Name, Outline, Settings, require_distinct
+from crowdgauge.venue.gauge import Gauge, gauge_for
+from crowdgauge.venue.geometry import Polygon
+from crowdgauge.venue.landmarks import Landmarks
+from crowdgauge_engine.counter import MAX_SCALE, MIN_SCALE
+from crowdgauge_engine.errors import UserError
+
+NO_LIMITS = "none"
+_STEPS: TypeAdapter[Steps] = TypeAdapter(DensitySteps)
+_USUAL_GRID = (90, 160)
+_MIN_MEASURED_M2 = 1.0
+
+# Not a plain union, whose errors would speak of the form that was not meant.
+_PresetOrSteps = Annotated[
+    str | Steps,
+    WrapValidator(lambda value, _: value if isinstance(value, str) else _STEPS.validate_python(value)),
+]
+
+
+class Zone(Settings):
+    name: Name
+    polygon: Outline = Field(description="Corners around the heads, as fractions of the frame")
+    on_floor: bool = Field(default=False, strict=True, description="The corners are on the floor instead")
+    area_m2: float | None = Field(default=None, gt=0, strict=True, description="The floor that it covers")
+    capacity: Capacity | None = None
+    limits: _PresetOrSteps = "standing"
+    peak_limits: _PresetOrSteps | None = Field(default=None, description="The same as `limits` unless given")
+
+    @field_validator("name")
+    @classmethod
+    def _not_reserved(cls, name: str) -> str:
+        if name.casefold() == WHOLE_FRAME:
+            raise ValueError(f"“{WHOLE_FRAME}” is the name of the whole frame")
+        return name
+
+
+class Mask(Settings):
+    polygon: Outline
+
+
+class CameraSettings(Settings):
+    name: Name
+    source: InstanceOf[Source]
+    user: str | None = Field(default=None, min_length=1)
+    password_env: str | None = None
+    scale: float | None = Field(default=None, ge=MIN_SCALE, le=MAX_SCALE, strict=True)
+    landmarks: str | None = Field(default=None, description="The scenery's edges when the zones were drawn")
+    calibration: Calibration | None = None
+    zones: tuple[Zone, ...] = Field(default=(), alias="zone")
+    masks: tuple[Mask, ...] = Field(default=(), alias="mask")
+
+    @field_validator("source", mode="before")
+    @classmethod
+    def _parse(cls, source: object, info: ValidationInfo) -> Source:
+        if isinstance(source, Source):
+            return source
+        if not isinstance(source, str | int):
+            raise ValueError("must be an address, a file name or a webcam number")
+        try:
+            return parse_source(str(source), info.context or Path())
+        except UserError as error:
+            raise ValueError(str(error).removesuffix(".")) from None
+
+    @field_serializer("source")
+    def _keep_secret(self, source: Source) -> Any:
+        return source.address
+
+    @field_validator("password_env")
+    @classmethod
+    def _ours(cls, variable: str | None) -> str | None:
+        """Or a venue file from elsewhere could send any secret of this computer to a host that it names."""
+        if variable is not None and not (variable.startswith(VARIABLE_PREFIX) and variable.isidentifier()):
+            raise ValueError(f"the variable's name must start with {VARIABLE_PREFIX}, and hold no spaces")
+        return variable
+
+    @field_validator("landmarks")
+    @classmethod
+    def _readable(cls, text: str | None) -> str | None:
+        if text is not None:
+            Landmarks.parse(text)
+        return text
+
+    @model_validator(mode="after")
+    def _zones_can_be_measured(self) -> Self:
+        require_distinct((zone.name for zone in self.zones), "zones")
+        for zone in self.zones:
+            gauge = self.gauge(zone)
+            if self.masks and not gauge.shares.any():
+                raise ValueError(f"zone “{zone.name}” lies wholly under a mask")
+            if self.calibration and gauge.area_m2 < _MIN_MEASURED_M2:
+                raise ValueError(
+                    f"zone “{zone.name}” shows less than {_MIN_MEASURED_M2:g} m² that can be measured: "
+                    "it is too small, or too near the horizon"
+                )
+        return self
+
+    @property
+    def login(self) -> Login:
+        return Login(self.user, self.password_env)
+
+    def around_heads(self, zone: Zone) -> Polygon:
+        if not zone.on_floor:
+            return zone.polygon
+        if self.calibration is None:
+            raise ValueError(f"zone “{zone.name}” is drawn on the floor, which needs a calibration")
+        if raised := self.calibration.floor.raised(zone.polygon):
+            return raised
+        raise ValueError(f"zone “{zone.name}” is drawn on the floor, but reaches above the horizon")
+
+    def gauge(self, zone: Zone | None, grid: tuple[int, ...] = _USUAL_GRID) -> Gauge:
+        """For a zone, or for the whole frame, on a grid of so many rows and columns."""
+        masks = tuple(mask.polygon for mask in self.masks)
+        if zone is None:
+            return gauge_for(None, masks, None, grid)
+        return gauge_for(self.around_heads(zone), masks, self.calibration, grid)

@@ -1,0 +1,154 @@
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crowdgauge.alarms.desk import AlarmDesk, Moment
+from crowdgauge.alarms.events import Change, Kind, Subject
+from crowdgauge.reading import Level, Limits, Origin, Reading, Status
+from crowdgauge.venue.hours import Hours
+from crowdgauge.venue.model import EMPTY_VENUE
+from crowdgauge_engine.errors import UserError
+
+FRIDAY_EVENING = datetime.fromisoformat("2027-01-01T20:00+01:00")
+STEP_S = 0.25
+CROWD, SIGHT = Subject(Kind.CROWD, "gate", "barrier"), Subject(Kind.SIGHT, "gate", "all")
+
+
+class Evening:
+    """Feeds a desk one camera with one zone, on a clock of its own."""
+
+    def __init__(self, venue=EMPTY_VENUE):
+        self.now_s, self.venue, self.events = 0, venue, []
+        self.desk = AlarmDesk(lambda: Moment(self.now_s, FRIDAY_EVENING + timedelta(seconds=self.now_s)))
+        self.desk.listeners.append(self.events.append)
+
+    def goes(self, density, seconds=STEP_S, camera=None):
+        """A `density` that is a status is the zone's, and the camera's too unless that is given."""
+        known = not isinstance(density, Status)
+        status, camera = Status.OK if known else density, camera or (Status.OK if known else density)
+        figures = (10 * density, density) if known else ()
+        readings = [
+            Reading("gate", "all", camera, "m", Origin.LIVE, 99 if camera is Status.OK else None),
+            Reading("gate", "barrier", status, "m", Origin.LIVE, *figures, limits=Limits(density=(2, 4, 5))),
+            Reading("gate", "bar", camera, "m", Origin.LIVE, 9 if camera is Status.OK else None),
+        ]
+        for _ in range(round(seconds / STEP_S)):
+            self.now_s += STEP_S
+            self.desk.update(readings, self.venue)
+        return self
+
+    def story(self, subject=CROWD):
+        return [(each.change, each.level) for each in self.events if each.subject == subject]
+
+    def alarm(self, subject=CROWD):
+        return next((each for each in self.desk.alarms() if each.subject == subject), None)
+
+
+def test_a_surge_is_one_alarm_that_waits_escalates_eases_and_clears():
+    evening = Evening().goes(3.9, 60).goes(4.2, 4.75)
+    assert evening.events == []
+    assert evening.goes(4.2).alarm().level is Level.WARNING
+    evening.goes(5.5, 5).goes(4.6, 60)
+    assert evening.alarm().level is Level.CRITICAL
+    evening.goes(4.2, 15).goes(3.7, 60).goes(1, 15)
+    changes = (Change.RAISED, Change.ESCALATED, Change.EASED, Change.CLEARED)
+    assert evening.story() == list(
+        zip(changes, (Level.WARNING, Level.CRITICAL, Level.WARNING, Level.WARNING), strict=True)
+    )
+
+
+@given(st.integers(0, 999), st.sampled_from([4, 5]), st.floats(0.01, 0.15))
+def test_a_noisy_signal_at_a_limit_raises_one_alarm_and_never_flaps(seed, limit, noise):
+    evening = Evening()
+    for density in np.random.default_rng(seed).normal(limit, noise * limit, 600):
+        evening.goes(max(density, 0))
+    changes = [change for change, _ in evening.story()]
+    assert changes[:1] == [Change.RAISED] or noise > 0.1
+    assert changes in ([], [Change.RAISED], [Change.RAISED, Change.ESCALATED])
+
+
+def test_short_spikes_raise_nothing_and_short_dips_delay_little():
+    spiky, dipping = Evening(), Evening()
+    for _ in range(7):
+        spiky.goes(6, 2).goes(1, 8)
+        dipping.goes(4.5, 1.75).goes(1)
+    assert spiky.events == []
+    assert dipping.events[0].unix_s - FRIDAY_EVENING.timestamp() < 7
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from([each for each in Status if each is not Status.OK]) | st.just(0.5),
+            st.integers(1, 14),
+        ),
+        max_size=12,
+    )
+)
+def test_losing_sight_never_clears_an_alarm(spells):
+    evening = Evening().goes(6, 5)
+    for spell, seconds in spells:
+        evening.goes(spell, seconds).goes(Status.OFFLINE)
+    assert evening.alarm().level is Level.CRITICAL
+
+
+def test_a_lost_camera_is_one_alarm_even_if_it_keeps_coming_back_and_a_dark_zone_is_its_own():
+    evening = Evening().goes(Status.CONNECTING, 15).goes(1, 20)
+    assert evening.events == []
+    for _ in range(20):
+        evening.goes(Status.OFFLINE, 3).goes(1, 3)
+    assert [(each.subject, each.change) for each in evening.events] == [(SIGHT, Change.RAISED)]
+    evening.goes(Status.DARK, 20, camera=Status.OK)
+    assert [each.subject for each in evening.desk.alarms()] == [Subject(Kind.SIGHT, "gate", "barrier")]
+
+
+def test_it_sounds_again_if_ignored_or_worse_and_not_once_acknowledged():
+    evening = Evening().goes(4.5, 5 + 65)
+    assert evening.desk.soundings == 3
+    warning = evening.alarm()
+    evening.desk.acknowledge(warning, "Control", "watching it")
+    assert evening.goes(4.5, 120).desk.soundings == 3
+    assert (evening.goes(5.5, 5).desk.soundings, evening.alarm().acknowledged_by) == (4, None)
+    with pytest.raises(UserError, match="critical meanwhile"):
+        evening.desk.acknowledge(warning, "Control")
+
+
+def test_a_dark_night_is_no_incident_but_a_crowd_out_of_hours_is():
+    evening = (
+        Evening(EMPTY_VENUE.changed(hours=Hours(fri="18:00-20:01, 20:10-23:00")))
+        .goes(1, 70)
+        .goes(Status.DARK, 400)
+    )
+    assert evening.events == []
+    assert evening.goes(6, 5).alarm()
+    assert evening.goes(Status.DARK, 135).alarm(SIGHT)
+
+
+def test_shelving_is_timed_and_recorded_and_a_critical_crowd_breaks_through():
+    evening = Evening().goes(4.5, 5).goes(Status.DARK, 5)
+    for subject in (CROWD, SIGHT):
+        evening.desk.shelve(subject, 100, "Control", "blackout")
+    assert evening.goes(Status.DARK, 30).goes(4.5, 30).desk.alarms() == []
+    assert evening.goes(5.5, 5).alarm().level is Level.CRITICAL
+    with pytest.raises(UserError, match="cannot be shelved"):
+        evening.desk.shelve(CROWD, 100, "Control")
+    evening.goes(Status.DARK, 45)
+    assert [change for change, _ in evening.story(SIGHT)] == [
+        Change.RAISED,
+        Change.SHELVED,
+        Change.CLEARED,
+        Change.UNSHELVED,
+        Change.RAISED,
+    ]
+
+
+def test_the_events_alone_restore_the_alarms():
+    evening, again = Evening().goes(4.5, 5).goes(Status.DARK, 5), Evening()
+    evening.desk.acknowledge(evening.alarm(), "Control")
+    again.desk.restore(evening.events)
+    assert again.desk.alarms() == []
+    assert again.goes(Status.CONNECTING).desk.alarms() == evening.desk.alarms()
+    assert (again.events, again.desk.soundings) == ([], 1)
