@@ -12,13 +12,14 @@ import numpy as np
 from PyQt6.QtCore import QEventLoop, Qt, QTimer
 from PyQt6.QtWidgets import QApplication
 
+from crowdgauge.bench.timing import END_TO_END, time_counting
 from crowdgauge.capture.source import parse_source
 from crowdgauge.clock import steady_s
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.records.log_folder import LogFolder
 from crowdgauge.records.recorder import Recorder
 from crowdgauge.ui import theme
-from crowdgauge.ui.application import FRAME_EVERY_S
+from crowdgauge.ui.application import FRAME_EVERY_S, keep_responsive
 from crowdgauge.ui.main_window import MainWindow
 from crowdgauge.ui.preferences import Preferences
 from crowdgauge.venue.demo import drill_venue
@@ -60,7 +61,7 @@ def spin(seconds: float, look: Callable[[], object] = lambda: None) -> float:
 
     timer.setTimerType(Qt.TimerType.PreciseTimer)
     timer.timeout.connect(tick)
-    timer.start(5)
+    timer.start(10)
     loop.exec()
     timer.stop()
     return float(np.diff(ticks_s).max())
@@ -86,14 +87,9 @@ def watch(window: MainWindow, title: str) -> None:
     ]
     slowest = min(len(painted[index]) for index in range(CAMERAS)) / (WATCH_S / 2)
     median, p95 = np.percentile(delays_ms, [50, 95])
-    print(
-        f"{title}: the slowest camera shows {slowest:.1f} counts a second; longest stall "
-        f"{1000 * stall_s:.0f} ms"
-    )
-    print(
-        f"  from the server's sending to its count on screen: median {median:.0f} ms, p95 {p95:.0f} ms, of "
-        f"{len(delays_ms)}"
-    )
+    print(f"{title}: the slowest camera shows {slowest:.1f} counts a second")
+    print(f"  from the server's sending to the count on screen: median {median:.0f} ms, p95 {p95:.0f} ms")
+    print(f"  longest stall: {1000 * stall_s:.0f} ms")
 
 
 def fill_week(log: Path) -> None:
@@ -122,7 +118,7 @@ def open_week(window: MainWindow) -> None:
     history.repaint()
     took_s = time.perf_counter() - start_s
     print(
-        f"History, then a week of {CAMERAS * WEEK_ZONES} zones, while counting: {took_s:.2f} s; longest "
+        f"A week of {CAMERAS * WEEK_ZONES} zones opens in {took_s:.2f} s; stall {1000 * stall_s:.0f} ms"
         f"stall {1000 * stall_s:.0f} ms"
     )
 
@@ -139,13 +135,17 @@ def main() -> None:
         stage = drill_venue().cameras[0]
         sources = (parse_source(running.enter_context(RtspCamera(stream)).url()) for _ in range(CAMERAS))
         cameras = tuple(stage.changed(name=f"Camera {k}", source=source) for k, source in enumerate(sources))
-        monitor = running.enter_context(closing(Monitor(Counter.open(), FRAME_EVERY_S)))
+        counter = running.enter_context(closing(Counter.open()))
+        alone_ms = time_counting(counter, [scene.frame(60)], 2).ms[END_TO_END].median
+        print(f"With nothing else to do, a count takes {alone_ms:.0f} ms")
+        monitor = running.enter_context(closing(Monitor(counter, FRAME_EVERY_S)))
         with closing(Recorder(monitor, folder / "log")) as recorder:
             window = MainWindow(monitor, recorder, Preferences())
             window.resize(1600, 1000)
             window.show()
             window.venue.open(Venue(version=1, camera=cameras))
             spin(30, lambda: len(monitor.speeds()) == CAMERAS)
+            keep_responsive()
             spin(3)
             watch(window, f"{CAMERAS} calibrated cameras of 720p at {FPS} frames a second, in a grid")
             window.dashboard.choose("Camera 0")

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import TypeAlias
 
 MAX_AGE_S = 3.0
@@ -114,7 +115,7 @@ class Reading:
     def place(self) -> Place:
         return self.camera, self.zone
 
-    @property
+    @cached_property
     def level(self) -> Level | None:
         """None where the zone has no limits."""
         if self.limits is None:

@@ -13,6 +13,9 @@ from typing import cast
 from crowdgauge.capture.source import Source
 from crowdgauge.capture.wire import CapturedFrame, read_frame
 
+_PIPE_BYTES = 1 << 20
+"""Through the usual 64 KiB, each frame would wake both processes forty times."""
+
 
 class Connection:
     def __init__(self, source: Source, every_s: float, on_frame: Callable[[CapturedFrame], None]) -> None:
@@ -24,7 +27,10 @@ class Connection:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=environment | {"OPENBLAS_NUM_THREADS": "1"},
-            start_new_session=True,  # Ctrl+C is for the parent, which then stops its children.
+            pipesize=_PIPE_BYTES,
+            # Ctrl+C is for the parent, which then stops its children. Not a new session: Linux would give
+            # each decoder as large a share of the processor as the window and the counting have together.
+            process_group=0 if os.name == "posix" else None,
         )
         request = {"kind": source.kind, "address": source.address.get_secret_value(), "every_s": every_s}
         self._receiver = threading.Thread(target=self._receive, args=(request, on_frame), daemon=True)

@@ -23,8 +23,8 @@ from crowdgauge.clock import steady_s
 _OPEN_TIMEOUT_MS = 5_000
 _READ_TIMEOUT_MS = 20_000
 """Longer than the parent waits, because a read that times out hands over an old frame as a success."""
-_DECODER_THREADS = 2
-"""Each further thread holds a frame back, and no timestamp shows that delay."""
+_PIXELS_FOR_ONE_THREAD = 2048 * 1152
+"""Beyond this the decoder gets a second. Each further thread holds a frame back, which no timestamp shows."""
 _SIMULATED_FPS = 10
 
 
@@ -64,6 +64,15 @@ def _live_frames(capture: cv2.VideoCapture, stamped: bool, every_s: float) -> It
     raise DecodingStopped(ending)
 
 
+def _opened(address: str, threads: int) -> cv2.VideoCapture:
+    settings = {
+        cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: _OPEN_TIMEOUT_MS,
+        cv2.CAP_PROP_READ_TIMEOUT_MSEC: _READ_TIMEOUT_MS,
+        cv2.CAP_PROP_N_THREADS: threads,
+    }
+    return cv2.VideoCapture(address, cv2.CAP_FFMPEG, [each for pair in settings.items() for each in pair])
+
+
 def _frames(kind: str, address: str, every_s: float) -> Iterator[CapturedFrame]:
     if kind == "simulated":
         return _simulated_frames(address)
@@ -72,12 +81,13 @@ def _frames(kind: str, address: str, every_s: float) -> Iterator[CapturedFrame]:
     if kind == "rtsp":
         # Setting any option turns the transport to UDP. A short probe saves two seconds of old frames.
         os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = "rtsp_transport;tcp|analyzeduration;200000"
-    settings = {
-        cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: _OPEN_TIMEOUT_MS,
-        cv2.CAP_PROP_READ_TIMEOUT_MSEC: _READ_TIMEOUT_MS,
-        cv2.CAP_PROP_N_THREADS: _DECODER_THREADS,
-    }
-    capture = cv2.VideoCapture(address, cv2.CAP_FFMPEG, [each for pair in settings.items() for each in pair])
+    capture = _opened(address, threads=1)
+    if (
+        capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+        > _PIXELS_FOR_ONE_THREAD
+    ):
+        capture.release()
+        capture = _opened(address, threads=2)
     if kind == "file" or (kind == "http" and capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1):
         return _replayed_frames(capture, Path(address) if kind == "file" else None)
     # MJPEG over HTTP has no timestamps; FFmpeg makes some up, at 25 frames a second.

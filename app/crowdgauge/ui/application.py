@@ -1,5 +1,6 @@
 """Starts the window, and stops everything when it closes."""
 
+import gc
 import signal
 import sys
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from importlib import resources
 from pathlib import Path
 from types import TracebackType
 
+import cv2
 from PyQt6.QtGui import QIcon
 from PyQt6.QtWidgets import QApplication
 
@@ -44,8 +46,14 @@ def run(counter: Counter, log: Path | None, start: Callable[[OpenVenue], None] |
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: application.closeAllWindows())
         sys.excepthook = _close_on_fault
+        keep_responsive()
         exit_code = application.exec()
     sys.exit(exit_code)
+
+
+def keep_responsive() -> None:
+    cv2.setNumThreads(1)  # A picture scaled by two threads waits for whichever the counting has pushed aside.
+    gc.freeze()  # Or each full collection halts the window to look through every imported module.
 
 
 def _close_on_fault(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

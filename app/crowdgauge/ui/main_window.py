@@ -38,7 +38,7 @@ from crowdgauge.ui.text import message
 from crowdgauge.ui.welcome import Welcome
 from crowdgauge.venue.camera import CameraSettings
 
-_REFRESH_MS, _STATUS_MS = 20, 500
+_REFRESH_MS, _STATUS_MS = 30, 500
 
 
 class MainWindow(QMainWindow):

@@ -1,5 +1,7 @@
 """Colours and type. Teal, yellow, orange and red mean a level and nothing else; violet means unknown."""
 
+from functools import cache
+
 from PyQt6.QtGui import QColor, QFont, QPalette
 from PyQt6.QtWidgets import QApplication
 
@@ -81,6 +83,7 @@ def zone_line(index: int) -> str:
     return _ZONE_LINES[index % len(_ZONE_LINES)]
 
 
+@cache
 def font(size_px: int, bold: bool = False) -> QFont:
     chosen = QFont()
     chosen.setFamilies(["Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "DejaVu Sans"])
@@ -89,9 +92,10 @@ def font(size_px: int, bold: bool = False) -> QFont:
     return chosen
 
 
+@cache
 def figures_font(size_px: int) -> QFont:
     """Digits of one width, so that a changing count stands still."""
-    chosen = font(size_px, bold=True)
+    chosen = QFont(font(size_px, bold=True))
     chosen.setFeature(QFont.Tag(b"tnum"), 1)
     return chosen
 

@@ -51,8 +51,7 @@ def test_the_log_follows_a_real_crowd_through_a_freeze_a_kill_and_a_restart(mall
 
     fresh = [row for row in rows if row["status"] == "ok" and float(row["age_s"]) < 1]
     counted = np.array([float(row["count"]) for row in fresh])
-    # The decoder holds one frame back, which no timestamp shows.
-    shown = [camera.frame_at(unix_s(row) - float(row["age_s"]) - 0.1) for row in fresh]
+    shown = [camera.frame_at(unix_s(row) - float(row["age_s"])) for row in fresh]
     labelled = np.array([len(mall[index].heads_xy) for index in shown])
     assert len(fresh) >= 20
     assert np.abs(counted - labelled).mean() < 0.2 * labelled.mean()

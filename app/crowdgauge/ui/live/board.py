@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PyQt6.QtCore import QRectF, Qt, pyqtSignal
+from PyQt6.QtCore import QRect, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PyQt6.QtWidgets import QFrame, QScrollArea, QWidget
 
@@ -29,14 +29,16 @@ class _Sheet(QWidget):
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         assert event is not None
-        first, last = (int(y / self.pitch) for y in (event.rect().top(), event.rect().bottom()))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(self.zoom, self.zoom)
-            for index, row in enumerate(self.rows[first : last + 1], first):
-                _paint_row(
-                    painter, QRectF(0, index * (_HEIGHT + _GAP), self.width() / self.zoom, _HEIGHT), row
-                )
+            for index, row in enumerate(self.rows):
+                if event.region().contains(
+                    QRect(0, int(index * self.pitch) + 2, self.width(), int(_HEIGHT * self.zoom) - 2)
+                ):
+                    _paint_row(
+                        painter, QRectF(0, index * (_HEIGHT + _GAP), self.width() / self.zoom, _HEIGHT), row
+                    )
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
         if event and 0 <= (index := int(event.position().y() / self.pitch)) < len(self.rows):
@@ -103,8 +105,13 @@ class Board(QScrollArea):
 
         if grave(rows) - grave(self.rows):
             self.ensureVisible(0, 0)  # Somebody may have left it scrolled down.
-        if (rows, zoom) != (self.rows, self._sheet.zoom):
-            self._sheet.rows, self._sheet.zoom = rows, zoom
-            self._sheet.setMinimumHeight(max(round(len(rows) * self._sheet.pitch - _GAP * zoom), 0))
-            self._sheet.setAccessibleDescription("\n".join(map(str, rows)))
-            self._sheet.update()
+        sheet, before = self._sheet, self.rows
+        if (len(rows), zoom) != (len(before), sheet.zoom):
+            sheet.zoom, before = zoom, ()
+            sheet.setMinimumHeight(max(round(len(rows) * sheet.pitch - _GAP * zoom), 0))
+            sheet.update()
+        sheet.rows = rows
+        sheet.setAccessibleDescription("\n".join(map(str, rows)))
+        for index, (old, new) in enumerate(zip(before, rows, strict=False)):
+            if old != new:
+                sheet.update(0, int(index * sheet.pitch), sheet.width(), int(_HEIGHT * zoom) + 2)

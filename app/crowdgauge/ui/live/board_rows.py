@@ -69,5 +69,9 @@ class BoardRows:
             count=wording.people(reading) if known else "",
             details=" · ".join(details),
             trend=self._trends[reading.place].after(reading.count, now_s),
-            age=f"{reading.age_s:.1f} s old" if known and reading.age_s is not None else "",
+            age=_age(reading.age_s) if known and reading.age_s is not None else "",
         )
+
+
+def _age(age_s: float) -> str:
+    return "under 1 s old" if age_s < 1 else f"{age_s:.0f} s old"

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import cv2
 from PyQt6.QtCore import QPointF, QRect, QRectF, QSize, Qt
-from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPolygonF
+from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPolygonF, QRegion
 
 from crowdgauge.monitoring.view import CameraView
 from crowdgauge.reading import Level, Origin, Status, Unknown
 from crowdgauge.ui import theme, wording
 from crowdgauge.ui.live.overlay import overlay_bgra
 from crowdgauge.venue.geometry import Polygon
-from crowdgauge_engine.counter import DensityMap
 from crowdgauge_engine.frames import Frame, size_wh
 
 CHIP = QColor(13, 17, 23, 215)
@@ -41,10 +40,7 @@ def outline_in(picture: QRectF, polygon: Polygon) -> QPolygonF:
     )
 
 
-def paint_frame(painter: QPainter, picture: QRect, frame_bgr: Frame, private: bool) -> tuple[int, int]:
-    """Returns its size in the screen's own pixels."""
-    ratio = painter.deviceTransform().m11()
-    shown_wh = max(round(picture.width() * ratio), 1), max(round(picture.height() * ratio), 1)
+def paint_frame(painter: QPainter, picture: QRect, frame_bgr: Frame, private: bool) -> None:
     if private:
         tiles = cv2.resize(
             cv2.resize(frame_bgr, (8 * _PRIVATE_WH[0], 8 * _PRIVATE_WH[1])),
@@ -53,9 +49,8 @@ def paint_frame(painter: QPainter, picture: QRect, frame_bgr: Frame, private: bo
         )
         frame_bgr = cv2.resize(tiles // 2, None, fx=8, fy=8, interpolation=cv2.INTER_CUBIC)
     # OpenCV scales several times as fast as Qt does.
-    shown_bgra = cv2.cvtColor(cv2.resize(frame_bgr, shown_wh), cv2.COLOR_BGR2BGRA)
+    shown_bgra = cv2.cvtColor(cv2.resize(frame_bgr, _device_wh(painter, picture)), cv2.COLOR_BGR2BGRA)
     painter.drawImage(picture, _image(shown_bgra, QImage.Format.Format_RGB32))
-    return shown_wh
 
 
 def paint_mask(painter: QPainter, outline: QPolygonF) -> None:
@@ -85,56 +80,75 @@ def label_corner(outline: QPolygonF) -> QPointF:
 
 
 class Scene:
+    """What lies on the picture changes only with a count, so it is drawn once and laid over each frame."""
+
     def __init__(self) -> None:
-        self._overlay_of: tuple[DensityMap, tuple[int, int]] | None = None
-        self._overlay = QImage()
+        self._layer_of: object = None
+        self._layer = QImage()
 
     def paint(self, painter: QPainter, area: QRect, view: CameraView, look: Look) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.fillRect(area, QColor(theme.VOID))
-        picture, roomy = area, area.width() >= _ROOMY_PX
+        picture = area
         if view.feed.newest:
             picture = fitted(view.feed.newest.frame_bgr, area)
-            shown_wh = paint_frame(painter, picture, view.feed.newest.frame_bgr, look.private)
-            if view.density and look.opacity:
-                self._paint_overlay(painter, picture, view.density, shown_wh, look.opacity)
-        if view.unknown:
-            _paint_unknown(painter, area, view.unknown, roomy)
-        else:
-            _paint_zones(painter, QRectF(picture), view, roomy)
-        # An old picture must never be labelled live.
-        live = view.feed.origin is Origin.LIVE
-        if not (live and (view.unknown or not roomy)):
-            colours = (theme.TEXT, CHIP) if live else (theme.BACKGROUND, QColor(theme.TEXT))
-            corner = QPointF(area.left() + 8, area.top() + 8)
-            paint_chip(painter, corner, QRectF(area), wording.ORIGINS[view.feed.origin], *colours)
-        if view.moved and not view.unknown:
-            corner = QPointF(area.left() + 8, area.bottom() - 32)
-            paint_chip(
-                painter,
-                corner,
-                QRectF(area),
-                wording.STATES[Status.MOVED],
-                theme.BACKGROUND,
-                QColor(theme.UNKNOWN),
+            paint_frame(painter, picture, view.feed.newest.frame_bgr, look.private)
+        painter.save()
+        painter.setClipRegion(QRegion(area) - QRegion(picture if view.feed.newest else QRect()))
+        painter.fillRect(area, QColor(theme.VOID))
+        painter.restore()
+        ratio = painter.deviceTransform().m11()
+        layer_of = (appearance(view), look, area, picture, ratio)
+        if layer_of != self._layer_of:
+            self._layer_of, self._layer = (
+                layer_of,
+                QImage(area.size() * ratio, QImage.Format.Format_ARGB32_Premultiplied),
             )
+            self._layer.setDevicePixelRatio(ratio)
+            self._layer.fill(0)
+            with QPainter(self._layer) as on_layer:
+                on_layer.translate(-area.topLeft())
+                _paint_layer(on_layer, area, picture, view, look.opacity)
+        painter.drawImage(area.topLeft(), self._layer)
 
-    def _paint_overlay(
-        self,
-        painter: QPainter,
-        picture: QRect,
-        density: DensityMap,
-        shown_wh: tuple[int, int],
-        opacity: float,
-    ) -> None:
-        if self._overlay_of != (density, shown_wh):
-            self._overlay_of = (density, shown_wh)
-            self._overlay = _image(
-                overlay_bgra(density, shown_wh), QImage.Format.Format_ARGB32_Premultiplied
-            ).copy()
+
+def appearance(view: CameraView) -> tuple[object, ...]:
+    """All that is shown of a camera, but for its frame."""
+    figures = [(reading.status, reading.count, reading.limits) for reading in view.readings]
+    return view.density, view.unknown, view.feed.origin, figures, view.settings
+
+
+def _paint_layer(painter: QPainter, area: QRect, picture: QRect, view: CameraView, opacity: float) -> None:
+    roomy = area.width() >= _ROOMY_PX
+    if view.density and opacity:
+        pixels = overlay_bgra(view.density, _device_wh(painter, picture))
         painter.setOpacity(opacity)
-        painter.drawImage(picture, self._overlay)
+        painter.drawImage(picture, _image(pixels, QImage.Format.Format_ARGB32_Premultiplied))
         painter.setOpacity(1)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if view.unknown:
+        _paint_unknown(painter, area, view.unknown, roomy)
+    else:
+        _paint_zones(painter, QRectF(picture), view, roomy)
+    # An old picture must never be labelled live.
+    live = view.feed.origin is Origin.LIVE
+    if not (live and (view.unknown or not roomy)):
+        colours = (theme.TEXT, CHIP) if live else (theme.BACKGROUND, QColor(theme.TEXT))
+        corner = QPointF(area.left() + 8, area.top() + 8)
+        paint_chip(painter, corner, QRectF(area), wording.ORIGINS[view.feed.origin], *colours)
+    if view.moved and not view.unknown:
+        corner = QPointF(area.left() + 8, area.bottom() - 32)
+        paint_chip(
+            painter,
+            corner,
+            QRectF(area),
+            wording.STATES[Status.MOVED],
+            theme.BACKGROUND,
+            QColor(theme.UNKNOWN),
+        )
+
+
+def _device_wh(painter: QPainter, picture: QRect) -> tuple[int, int]:
+    ratio = painter.deviceTransform().m11()
+    return max(round(picture.width() * ratio), 1), max(round(picture.height() * ratio), 1)
 
 
 def _image(pixels: Frame, layout: QImage.Format) -> QImage:

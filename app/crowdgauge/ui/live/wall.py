@@ -11,7 +11,7 @@ from crowdgauge.monitoring.view import CameraView
 from crowdgauge.reading import WORST_FIRST, Level
 from crowdgauge.ui import theme, wording
 from crowdgauge.ui.level_badge import paint_level
-from crowdgauge.ui.live.scene import Look, Scene
+from crowdgauge.ui.live.scene import Look, Scene, appearance
 
 _CAPTION_PX, _GAP_PX, _STRIP_PX = 30, 8, 200
 
@@ -27,21 +27,25 @@ class Tile(QWidget):
         self.view: CameraView | None = None
         self.painted: CameraView | None = None
 
-    def show_view(self, view: CameraView, look: Look) -> None:
-        def looks(each: CameraView) -> tuple[object, ...]:
-            states = [(reading.status, reading.level, reading.count) for reading in each.readings]
-            return states, id(each.settings), each.feed, each.unknown, each.density
+    @property
+    def _picture(self) -> QRect:
+        return self.rect().adjusted(0, 0, 0, -_CAPTION_PX)
 
-        if self.view is None or looks(view) != looks(self.view) or look != self._look:
+    def show_view(self, view: CameraView, look: Look) -> None:
+        if self.view is None or appearance(view) != appearance(self.view) or look != self._look:
             self.setAccessibleName(f"{view.settings.name}: {wording.summary(view)}")
             self.update()
+        elif view.feed.newest is not self.view.feed.newest:
+            self.update(self._picture)
         self.view, self._look = view, look
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        if self.view:
+        if self.view and event:
             with QPainter(self) as painter:
-                self._scene.paint(painter, self.rect().adjusted(0, 0, 0, -_CAPTION_PX), self.view, self._look)
-                self._paint_caption(painter, self.view)
+                self._scene.paint(painter, self._picture, self.view, self._look)
+                if not self._picture.contains(event.rect()):
+                    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                    self._paint_caption(painter, self.view)
             self.painted = self.view
 
     def _paint_caption(self, painter: QPainter, view: CameraView) -> None:
