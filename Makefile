@@ -12,8 +12,14 @@ run: install
 
 install: $(VENV)/.base
 
+# Tests of live behaviour mostly wait, so the others compute meanwhile, and give way to them.
 test: $(VENV)/.dev
+ifdef ARGS
 	$(ON_XVFB) $(BIN)/pytest $(ARGS)
+else
+	OMP_NUM_THREADS=1 nice $(BIN)/pytest -q -p no:cacheprovider -m 'not live and not install' & computing=$$!; \
+	$(ON_XVFB) $(BIN)/pytest -q -m 'live and not install'; live=$$?; wait $$computing && exit $$live
+endif
 
 test-install: $(VENV)/.dev
 	$(ON_XVFB) $(BIN)/pytest -m install

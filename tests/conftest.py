@@ -15,6 +15,8 @@ from crowdgauge_training.simulation.venue import SimulatedVenue
 from tests.rigs.rtsp import RtspCamera
 from tests.rigs.video import encode_stream, write_video
 
+_COMPUTING = {"test_count", "test_history", "test_measuring", "test_mistakes", "test_movement", "test_speed"}
+
 if not os.environ.get("DISPLAY"):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -29,6 +31,13 @@ def pytest_ignore_collect(collection_path, config):
     gpu_tests = Path(__file__).with_name("gpu")
     needed = collection_path.is_relative_to(gpu_tests) or gpu_tests.is_relative_to(collection_path)
     return (config.option.markexpr == "gpu" and not needed) or None
+
+
+def pytest_itemcollected(item):
+    if item.path.is_relative_to(Path(__file__).with_name("app")) and item.path.stem not in _COMPUTING:
+        item.add_marker("live")
+    if "rtsp_camera" in item.fixturenames:
+        item.add_marker("live")
 
 
 @pytest.fixture(autouse=True)

@@ -80,6 +80,18 @@ def _camera(view: CameraView, speed: Speed | None) -> Iterator[Finding]:
         yield Finding(Verdict.NOTE, name, f"It is not a live camera ({view.feed.origin}).")
     if width * height < _SMALLEST_PIXELS:
         yield Finding(Verdict.NOTE, name, "So small a picture hides far heads: use the camera's main stream.")
+    if view.found_scale:
+        yield Finding(
+            Verdict.NOTE, name, f"Its crowd is far, so it is counted at scale {view.found_scale:g}."
+        )
+    if view.accuracy:
+        yield Finding(
+            Verdict.OK, name, f"{view.readings[0].model} was measured on it: {view.accuracy} people."
+        )
+    else:
+        yield Finding(
+            Verdict.NOTE, name, "Its accuracy is unverified: label a few of its frames in the window."
+        )
     if view.moved:
         yield Finding(Verdict.FAULT, name, MOVED.reason)
     elif (

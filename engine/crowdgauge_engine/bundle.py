@@ -1,5 +1,7 @@
 """A model bundle: one zip file with a card and the network. Nothing in it is ever unpickled."""
 
+import hashlib
+import io
 import json
 import zipfile
 import zlib
@@ -11,6 +13,7 @@ from pydantic import ValidationError
 
 from crowdgauge_engine.card import FORMAT_VERSION, Card
 from crowdgauge_engine.errors import UserError, first_mistake
+from crowdgauge_engine.files import write_whole
 
 DEFAULT_MODEL = "haf-lite"
 SUFFIX = ".cgmodel"
@@ -30,11 +33,14 @@ class Bundle:
         members = {_CARD: self.card.model_dump_json(indent=2).encode(), _NETWORK: self.network_onnx}
         if self.int8_ir:
             members.update(zip(_INT8, self.int8_ir, strict=True))
-        unfinished = path.with_name(path.name + ".part")
-        with zipfile.ZipFile(unfinished, "w") as archive:
-            for name, content in members.items():
-                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-        unfinished.replace(path)
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            for name, member in members.items():
+                archive.writestr(zipfile.ZipInfo(name), member, zipfile.ZIP_DEFLATED)
+        write_whole(path, [content.getvalue()])
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.network_onnx).hexdigest()
 
 
 def shipped_models() -> dict[str, Path]:

@@ -69,6 +69,9 @@ class Card(_Section):
     working_sizes: WorkingSizes = WorkingSizes()
     training: str = ""
     training_data: tuple[TrainingData, ...] = ()
+    learned_images: tuple[str, ...] = Field(
+        default=(), description="Digests of the frames that it was fine-tuned on"
+    )
     measured_errors: tuple[MeasuredError, ...] = ()
     int8_count_change: float | None = Field(
         default=None, description="Mean relative change of validation counts in the INT8 form, if it has one"

@@ -10,7 +10,7 @@ import numpy as np
 from crowdgauge_engine import MAX_FRAME_PIXELS
 from crowdgauge_engine.backends import BackendName, open_backend
 from crowdgauge_engine.backends.interface import Backend, BackendFailed, Cells, Duty, NotOurNetwork
-from crowdgauge_engine.bundle import DEFAULT_MODEL, load_bundle
+from crowdgauge_engine.bundle import DEFAULT_MODEL, Bundle, load_bundle
 from crowdgauge_engine.card import Card
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import TOO_LARGE, Frame, resize, size_wh
@@ -44,6 +44,10 @@ class Counter:
     card: Card
     backend: Backend
     scale: float | None = None
+    digest: str = ""
+    model: str = DEFAULT_MODEL
+    """Its name or path, as it was given."""
+    opened_with: tuple[BackendName, Duty | None] = (BackendName.OPENVINO, None)
 
     @classmethod
     def open(
@@ -56,9 +60,31 @@ class Counter:
         require_scale(scale)
         bundle = load_bundle(model)
         try:
-            return cls(bundle.card, open_backend(bundle, backend, duty), scale)
+            return cls(
+                bundle.card,
+                open_backend(bundle, backend, duty),
+                scale,
+                bundle.digest(),
+                str(model),
+                (backend, duty),
+            )
         except NotOurNetwork:
             raise UserError(f"Model {model} does not hold a Crowdgauge network.") from None
+
+    @classmethod
+    def on_cpu(cls, bundle: Bundle) -> Self:
+        try:
+            return cls(bundle.card, open_backend(bundle, BackendName.OPENVINO), digest=bundle.digest())
+        except NotOurNetwork:
+            raise UserError(f"Model {bundle.card.name} does not hold a Crowdgauge network.") from None
+
+    def with_model(self, model: str | Path) -> Self:
+        """Another counter, on the same kind of back end and at that model's own scale."""
+        return self.open(model, self.opened_with[0], None, self.opened_with[1])
+
+    def fingerprint(self, scale: float | None = None) -> str:
+        """The same exactly while a measured error still applies."""
+        return f"{self.digest[:12]}×{scale or self.scale or self.card.working_sizes.scale:g}"
 
     def density(self, frame_bgr: Frame, scale: float | None = None) -> DensityMap:
         (cells,) = self.infer([self.at_working_size(frame_bgr, scale)])

@@ -24,6 +24,10 @@ _LOST_DATA = re.compile(rb"Corrupt JPEG data: (?!\d{1,2} extraneous)")
 _ONE_REDIRECTION = threading.Lock()
 
 
+def images_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() in IMAGE_SUFFIXES)
+
+
 def read_image(path: Path) -> Frame:
     """The upright picture as 8-bit BGR, whatever its depth, channels and EXIF orientation."""
     try:

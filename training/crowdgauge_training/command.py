@@ -13,8 +13,13 @@ from crowdgauge_training.labels.image import EmptyScenes
 from crowdgauge_training.recipes import RECIPES
 
 
+def require_training_packages() -> None:
+    if not all(find_spec(name) for name in ("torch", "timm", "nncf", "onnxscript", "tensorboard")):
+        raise UserError('Training needs more packages: run pip install ".[train]" in the Crowdgauge folder.')
+
+
 def train(
-    data: Annotated[list[Path], typer.Argument(help="ShanghaiTech, or folders of images with a points.csv.")],
+    data: Annotated[list[Path], typer.Argument(help="Folders of labelled images.")],
     recipe: Annotated[str, typer.Option(help=f"One of {', '.join(RECIPES)}.")] = "haf-lite",
     out: Annotated[Path | None, typer.Option(help="The model to write.", show_default="in --run-dir")] = None,
     run_dir: Annotated[
@@ -32,8 +37,7 @@ def train(
     """Train a model and export it. The same command again resumes an interrupted run."""
     if recipe not in RECIPES:
         raise UserError(f"There is no recipe “{recipe}”: choose from {', '.join(RECIPES)}.")
-    if not all(find_spec(name) for name in ("torch", "timm", "nncf", "onnxscript", "tensorboard")):
-        raise UserError('Training needs more packages: run pip install ".[train]" in the Crowdgauge folder.')
+    require_training_packages()
     parent = load_bundle(start) if start else None
     if parent and parent.card.architecture != RECIPES[recipe].architecture:
         raise UserError(f"Model {start} is a {parent.card.architecture}, which that recipe does not train.")

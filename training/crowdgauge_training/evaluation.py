@@ -1,40 +1,153 @@
 """How far a counter's counts are from labelled ones."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
 
 import numpy as np
+from pydantic import BaseModel, computed_field
 
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import read_image, size_wh
-from crowdgauge_training.labels.image import LabelledImage, inside
+from crowdgauge_training.labels.fit import FitCheck
+from crowdgauge_training.labels.image import LabelledImage
+
+FEW_FRAMES = 30
+_WORTHWHILE = 0.9
+"""Of the error before: a smaller gain on a few frames is chance."""
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    images: int
-    mae: float
-    rmse: float
-    bias: float
-    """Counted minus labelled: below zero, the model misses people."""
-    mean_labelled: float
-    points_outside: int
+class FrameResult(BaseModel):
+    image: str
+    labelled: int
+    counted: float
+    learned: bool = False
+    """The model was trained on it, so it flatters."""
+
+    @property
+    def error(self) -> float:
+        """Below zero, the model misses people."""
+        return self.counted - self.labelled
+
+
+class Evaluation(BaseModel):
+    model: str
+    fingerprint: str
+    """Of the weights and the scale."""
+    points_outside: int = 0
     """Labels beyond the edge of their image. They are counted, as in published figures."""
+    notes: list[str] = []
+    frames: list[FrameResult]
+
+    def _errors(self) -> Any:
+        return np.array([frame.error for frame in self.frames])
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def images(self) -> int:
+        return len(self.frames)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def mae(self) -> float:
+        return float(np.abs(self._errors()).mean())
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def rmse(self) -> float:
+        return float(np.sqrt(np.square(self._errors()).mean()))
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def bias(self) -> float:
+        return float(self._errors().mean())
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def mean_labelled(self) -> float:
+        return float(np.mean([frame.labelled for frame in self.frames]))
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def r2(self) -> float | None:
+        """None where every frame has the same number of people."""
+        variance = float(np.var([frame.labelled for frame in self.frames]))
+        return 1 - float(np.square(self._errors()).mean()) / variance if variance else None
+
+    def worst(self, how_many: int = 5) -> list[FrameResult]:
+        return sorted(self.frames, key=lambda frame: -abs(frame.error))[:how_many]
+
+    def unlearned(self) -> Self:
+        return self.model_copy(update={"frames": [frame for frame in self.frames if not frame.learned]})
+
+    def for_card(self) -> dict[str, Any]:
+        return {key: round(getattr(self, key), 2) for key in ("images", "mae", "rmse", "bias")}
+
+    def figures(self) -> str:
+        r2 = "undefined" if self.r2 is None else f"{self.r2:.2f}"
+        return f"MAE {self.mae:.2f}, RMSE {self.rmse:.2f}, bias {self.bias:+.2f}, R² {r2}"
+
+    def caveats(self) -> list[str]:
+        from scipy.special import stdtrit  # Here, as it takes a while.
+
+        number, said = len(self.frames), []
+        if learned := sum(frame.learned for frame in self.frames):
+            said.append(f"The model was trained on {learned} of these {number} frames, so they flatter it.")
+        if number == 1:
+            said.append("One frame says next to nothing about the others.")
+        elif number < FEW_FRAMES:
+            margin = stdtrit(number - 1, 0.975) * np.abs(self._errors()).std(ddof=1) / math.sqrt(number)
+            said.append(
+                f"{number} frames are few: on more like them the MAE could be anything from "
+                f"{max(self.mae - margin, 0):.1f} to {self.mae + margin:.1f}."
+            )
+        most = max(frame.labelled for frame in self.frames)
+        return [*said, f"No frame had more than {most} people, so nothing is measured of a fuller place."]
 
 
-def evaluate(counter: Counter, images: Iterable[LabelledImage]) -> Evaluation:
-    counted, labelled, outside = [], [], 0
+class Verdict(BaseModel):
+    """On frames that neither model has learned from."""
+
+    before: Evaluation
+    after: Evaluation
+    path: str
+    scale: float
+    trained_on: int
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def recommended(self) -> bool:
+        return bool(self.after.mae < _WORTHWHILE * self.before.mae)
+
+    def advice(self) -> str:
+        change = f"the mean error went from {self.before.mae:.1f} to {self.after.mae:.1f} people"
+        if self.recommended:
+            return f"Recommended: {change}."
+        return f"Not recommended: {change}, which is no clear gain. Keep {self.before.model}."
+
+
+def evaluate(counter: Counter, images: Iterable[LabelledImage], scale: float | None = None) -> Evaluation:
+    frames, fit, learned = [], FitCheck(), set(counter.card.learned_images)
     for image in images:
         frame_bgr = read_image(image.path)
-        counted.append(counter.density(frame_bgr).count)
-        labelled.append(len(image.heads_xy))
-        outside += int((~inside(image.heads_xy, size_wh(frame_bgr))).sum())
-    errors = np.subtract(counted, labelled)
+        density = counter.density(frame_bgr, scale)
+        fit.add(image, size_wh(frame_bgr), density)
+        seen = bool(learned) and image.digest() in learned
+        frames.append(
+            FrameResult(
+                image=str(image.path), labelled=len(image.heads_xy), counted=density.count, learned=seen
+            )
+        )
     return Evaluation(
-        images=len(errors),
-        mae=float(np.abs(errors).mean()),
-        rmse=float(np.sqrt(np.square(errors).mean())),
-        bias=float(errors.mean()),
-        mean_labelled=float(np.mean(labelled)),
-        points_outside=outside,
+        model=counter.card.name,
+        fingerprint=counter.fingerprint(scale),
+        points_outside=len(fit.outside),
+        notes=fit.notes(),
+        frames=frames,
     )
+
+
+def evenly(items: Sequence[Any], how_many: int) -> list[Any]:
+    """From the middles of equal stretches."""
+    how_many = min(how_many, len(items))
+    return [items[int((k + 0.5) * len(items) / how_many)] for k in range(how_many)]

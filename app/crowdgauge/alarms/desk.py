@@ -7,7 +7,7 @@ from datetime import datetime
 from threading import RLock
 
 from crowdgauge.alarms.dwell import CrowdDwell, SightDwell
-from crowdgauge.alarms.events import Alarm, Change, Event, Kind, Subject, after
+from crowdgauge.alarms.events import Alarm, Change, Event, Kind, Subject, after, ending, still_open
 from crowdgauge.reading import (
     RISING,
     WHOLE_FRAME,
@@ -18,6 +18,7 @@ from crowdgauge.reading import (
     Reading,
     Status,
     figures_text,
+    place_name,
 )
 from crowdgauge.venue.model import Venue
 from crowdgauge_engine.errors import UserError
@@ -44,6 +45,7 @@ class AlarmDesk:
         self.soundings = 0
         """Goes up each time that the alarm should be heard."""
         self._alarms: dict[Subject, Alarm] = {}
+        self._stories: dict[Subject, list[Event]] = {}
         self._shelves: dict[Subject, Event] = {}
         self._crowds: defaultdict[Place, CrowdDwell] = defaultdict(CrowdDwell)
         self._sights: defaultdict[Place, SightDwell] = defaultdict(SightDwell)
@@ -73,16 +75,28 @@ class AlarmDesk:
             self._sounded_s = -float("inf")
 
     def standing(self) -> list[Event]:
-        """Events from which another record could restore the alarms and shelves of this moment."""
+        """All that has happened to the alarms and shelves of this moment."""
         with self._lock:
-            events = self.shelves()
-            for each in self.alarms():
-                events.append(
-                    Event(each.raised_s, each.subject, Change.RAISED, each.origin, each.level, "taken over")
-                )
-                if each.acknowledged_by:
-                    events.append(replace(events[-1], change=Change.ACKNOWLEDGED, who=each.acknowledged_by))
-        return events
+            return self.shelves() + [event for each in self.alarms() for event in self._stories[each.subject]]
+
+    def rename(self, places: dict[Place, Place]) -> None:
+        """Alarms and shelves go with their place to its new name, unheard."""
+        with self._lock:
+            places = {old: new for old, new in places.items() if old != new}
+            now_s, standing = (
+                self._now().local.timestamp(),
+                [each for each in self.standing() if each.subject.place in places],
+            )
+            events = [
+                ending(each, now_s, f"renamed to {place_name(places[each.subject.place])}")
+                for each in still_open(standing)
+            ]
+            for each in standing:
+                events.append(replace(each, subject=Subject(each.subject.kind, *places[each.subject.place])))
+            for event in events:
+                self._tell(event)
+            for by_place in (self._origins, self._crowds, self._sights):
+                by_place.update({new: by_place.pop(old) for old, new in places.items() if old in by_place})  # type: ignore[misc]
 
     def update(self, readings: Sequence[Reading], venue: Venue) -> None:
         with self._lock:
@@ -206,20 +220,29 @@ class AlarmDesk:
         ]
         earlier = self._alarms.get(subject) or self._shelves.get(subject)
         origin = earlier.origin if earlier else self._origins.get(subject.place, origins[0])
+        # A text field can cut an emoji in half, and half of one cannot be stored.
+        note, who = (text.encode(errors="replace").decode() for text in (note, who))
         event = Event(self._now().local.timestamp(), subject, change, origin, level, note, who, until_s)
-        self._apply(event)
+        self._tell(event)
         if change in (Change.RAISED, Change.ESCALATED):
             self._sound()
+
+    def _tell(self, event: Event) -> None:
+        self._apply(event)
         for listener in self.listeners:
             listener(event)
 
     def _apply(self, event: Event) -> None:
+        subject = event.subject
         if event.change is Change.SHELVED:
-            self._shelves[event.subject] = event
+            self._shelves[subject] = event
         elif event.change is Change.UNSHELVED:
-            self._shelves.pop(event.subject, None)
-        elif alarm := after(self._alarms.pop(event.subject, None), event):
-            self._alarms[event.subject] = alarm
+            self._shelves.pop(subject, None)
+        else:
+            story = self._stories.pop(subject, [])
+            if alarm := after(self._alarms.pop(subject, None), event):
+                self._alarms[subject] = alarm
+                self._stories[subject] = [event] if event.change is Change.RAISED else [*story, event]
 
     def _sound(self) -> None:
         self.soundings, self._sounded_s = self.soundings + 1, self._now().steady_s

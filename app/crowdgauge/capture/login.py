@@ -25,29 +25,36 @@ class Login:
     def applied(self, source: Source) -> Source:
         """It can wait for the keyring to be unlocked, so the window's own thread must not call it."""
         endpoint = source.endpoint
-        if endpoint is None or endpoint.password.get_secret_value() or not (self.user or self.password_env):
+        if (
+            endpoint is None
+            or endpoint.password.get_secret_value()
+            or not (self.user or self.password_env or endpoint.has_placeholder)
+        ):
             return source
         if self.password_env:
             if self.password_env not in os.environ:
                 raise UserError(f"The password's variable, {self.password_env}, is not set.")
             return with_login(source, self.user or "", os.environ[self.password_env])
-        assert self.user is not None
         try:
-            password = keyring.get_password(_SERVICE, _account(endpoint, self.user))
+            password = keyring.get_password(_SERVICE, _account(endpoint, self.user or ""))
         except Exception:  # Each keyring has errors of its own.
             raise UserError(
                 "The system keyring cannot be read: unlock it, or name a password variable."
             ) from None
         if password is None:
             raise UserError("This computer's keyring has no password for the camera: edit it, and type one.")
-        return with_login(source, self.user, password)
+        return with_login(source, self.user or "", password)
 
 
 def remember_password(source: Source) -> None:
-    """Puts the password that came with the address into the keyring."""
-    if (endpoint := source.endpoint) and (user := endpoint.user.get_secret_value()):
+    """Puts the password that came with the address into the keyring. A blank one never replaces another."""
+    if (endpoint := source.endpoint) is None:
+        return
+    user, password = endpoint.user.get_secret_value(), endpoint.password.get_secret_value()
+    if user or password:
         try:
-            keyring.set_password(_SERVICE, _account(endpoint, user), endpoint.password.get_secret_value())
+            if password or keyring.get_password(_SERVICE, _account(endpoint, user)) is None:
+                keyring.set_password(_SERVICE, _account(endpoint, user), password)
         except Exception:
             raise UserError(
                 "The system keyring is missing or locked, so the password lasts only until Crowdgauge "

@@ -8,6 +8,7 @@ import cv2
 from crowdgauge.capture.containers import is_cut_short
 from crowdgauge.capture.wire import Ending
 from crowdgauge_engine import MAX_FRAME_PIXELS
+from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import TOO_LARGE, Frame
 
 _CONTAINERS = ".mp4 .m4v .mov .mkv .webm .avi .ts .mts .m2ts .mpg .mpeg .wmv .asf .flv .3gp .ogv .dav .gif"
@@ -57,3 +58,11 @@ def recorded_frames(capture: cv2.VideoCapture, file: Path | None) -> Iterator[tu
         raise DecodingStopped(Ending.NO_VIDEO)
     if file and is_cut_short(file):
         raise DecodingStopped(Ending.RECORDING_CUT_SHORT)
+
+
+def video_frames(path: Path) -> Iterator[tuple[float, Frame]]:
+    """Of a file, in this process and as fast as they decode."""
+    try:
+        yield from recorded_frames(cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG), path)
+    except DecodingStopped as stop:
+        raise UserError(f"{path}: {RECORDING_FAULTS[stop.ending]}.") from None

@@ -16,7 +16,9 @@ _DEFAULT_PORTS = {"rtsp": 554, "rtsps": 322, "http": 80, "https": 443}
 _URL_SAFE = r"[\w.~!$&'()*+,;=:-]"
 _SECRET_IN_PATH = re.compile(r"(?i)/(.*?[?&_;/])?(login)?(use\w*|usr|pas\w*|pwd|token)=")
 _PLACEHOLDER = quote("{password}")
-_PASSWORD_IN_PATH = re.compile(rf"(?i)[/?&_;](login)?(pas\w*|pwd|token|key|auth)=(?!{_PLACEHOLDER}|&|$)")
+_PASSWORD_IN_PATH = re.compile(
+    rf"(?i)[/?&_;](p(?!=\d{{1,2}}\b)|psw|\w*(pwd?|pas\w*|token|key|secret|auth))=(?!{_PLACEHOLDER}|&|$)"
+)
 _CHANNEL = re.compile(
     r"(?i)(?<![a-z])(?:(?:channel|chn?|subtype|cam(?:era)?|stream|profile|monitor|input|id[cs]?)=\d{1,3}"
     r"(?![a-z\d])|src=[\w-]{1,30}(?=&|$))"
@@ -42,6 +44,10 @@ class Endpoint:
     """Without the user and password, yet secret: some cameras take them in the path."""
     user: SecretStr
     password: SecretStr
+
+    @property
+    def has_placeholder(self) -> bool:
+        return _PLACEHOLDER in self.url.get_secret_value()
 
     def target(self) -> str:
         """The URL to request."""

@@ -12,6 +12,7 @@ from crowdgauge.cli.event import check, report
 from crowdgauge.cli.models import card, evaluate
 from crowdgauge.cli.record import record
 from crowdgauge.cli.speed import bench, build_engine
+from crowdgauge.cli.teaching import collect, finetune
 from crowdgauge.cli.window import demo, reopen, watch
 from crowdgauge_engine.errors import UserError
 from crowdgauge_training.command import train
@@ -21,7 +22,21 @@ _app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (demo, watch, record, check, report, count, evaluate, card, train, build_engine, bench):
+for _command in (
+    demo,
+    watch,
+    record,
+    check,
+    report,
+    count,
+    collect,
+    evaluate,
+    finetune,
+    card,
+    train,
+    build_engine,
+    bench,
+):
     _app.command()(_command)
 
 

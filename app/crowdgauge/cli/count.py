@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
-import cv2
 import typer
 from rich.console import Console
 from rich.progress import track
 
-from crowdgauge.capture.recording import RECORDING_FAULTS, VIDEO_SUFFIXES, DecodingStopped, recorded_frames
+from crowdgauge.capture.recording import VIDEO_SUFFIXES, video_frames
 from crowdgauge.capture.source import may_hold_password
 from crowdgauge.cli import options
 from crowdgauge.cli.counting import open_counter
@@ -93,7 +92,4 @@ def _frames(path: Path) -> Iterator[tuple[float, Frame]]:
     if path.suffix.lower() not in VIDEO_SUFFIXES:
         yield 0.0, read_image(path)
         return
-    try:
-        yield from recorded_frames(cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG), path)
-    except DecodingStopped as stop:
-        raise UserError(f"{path}: {RECORDING_FAULTS[stop.ending]}.") from None
+    yield from video_frames(path)

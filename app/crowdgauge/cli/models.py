@@ -2,7 +2,6 @@
 
 import json
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -14,19 +13,20 @@ from crowdgauge.cli import options
 from crowdgauge.cli.counting import open_counter
 from crowdgauge_engine.backends import BackendName
 from crowdgauge_engine.bundle import DEFAULT_MODEL, load_bundle
+from crowdgauge_training import accuracy_report, evaluation, labels
 
 
 def evaluate(
-    data: Annotated[Path, typer.Argument(help="ShanghaiTech, a part of it, or a folder with a points.csv.")],
+    data: options.Labels,
     as_json: options.Json = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write an HTML report, with a scatter plot.")
+    ] = None,
     model: options.Model = DEFAULT_MODEL,
     scale: options.Scale = None,
     backend: options.Backend = BackendName.AUTO,
 ) -> None:
     """Measure a model's errors on labelled images. Where DATA has test images, only they are used."""
-    # Here, so that the other commands do not load SciPy.
-    from crowdgauge_training import evaluation, labels
-
     sets = labels.require_sets(data)
     sets = [found for found in sets if found.split == "test"] or sets
     images = [image for found in sets for image in found.images]
@@ -35,18 +35,17 @@ def evaluate(
     )
     with open_counter(model, backend, scale) as counter:
         result = evaluation.evaluate(counter, progress)
-    if result.points_outside:
-        print(
-            f"{result.points_outside} points lie outside their image; they count as people.", file=sys.stderr
-        )
+    result.notes[:0] = [note for found in sets for note in found.notes]
+    for note in result.notes:
+        print(note, file=sys.stderr)
     names = [found.name for found in sets]
     if as_json:
-        used = {"data": names, "model": counter.card.name, "backend": counter.backend.description}
-        print(json.dumps(asdict(result) | used))
+        print(json.dumps(result.model_dump() | {"data": names, "backend": counter.backend.description}))
     else:
         print(f"{counter.card.name} on {', '.join(names)}")
-        print(f"{result.images} images with {result.mean_labelled:.1f} people on average")
-        print(f"MAE {result.mae:.2f}, RMSE {result.rmse:.2f}, bias {result.bias:+.2f}")
+        print(accuracy_report.as_text(result))
+    if report:
+        accuracy_report.write_html(result, report)
 
 
 def card(model: options.Model = DEFAULT_MODEL) -> None:

@@ -28,3 +28,4 @@ Log = Annotated[
         show_default="your data folder, for live cameras only",
     ),
 ]
+Labels = Annotated[Path, typer.Argument(metavar="DATA", help="A folder of labelled images.")]

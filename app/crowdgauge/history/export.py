@@ -1,26 +1,13 @@
-"""Writes files from the record: whole, or not at all."""
+"""Any span of the record as one CSV file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from crowdgauge.history.archive import Archive, Span
 from crowdgauge.records import csv_log
-from crowdgauge_engine.errors import UserError
+from crowdgauge_engine.files import write_whole
 
 _HOUR_S = 3600
-
-
-def write_whole(path: Path, pieces: Iterable[bytes]) -> None:
-    unfinished = path.with_name(f".{path.name}.part")
-    try:
-        with unfinished.open("wb") as stream:
-            stream.writelines(pieces)
-        unfinished.replace(path)
-    except OSError as error:
-        raise UserError(f"{path} cannot be written: {error.strerror}.") from None
-    finally:
-        if unfinished.is_file():
-            unfinished.unlink()
 
 
 def export_csv(archive: Archive, span: Span, path: Path) -> None:

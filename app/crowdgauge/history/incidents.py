@@ -1,11 +1,11 @@
 """An alarm's events, from its raising to its end, as one incident."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from crowdgauge.alarms.events import Change, Event, Subject, headline
 from crowdgauge.history.archive import Span
-from crowdgauge.reading import WORST_FIRST, Level
+from crowdgauge.reading import WORST_FIRST, Level, Place
 
 
 @dataclass
@@ -38,8 +38,10 @@ class Incident:
         return [each for each in self.events if each.change is Change.ACKNOWLEDGED]
 
 
-def incidents(events: Iterable[Event], span: Span) -> list[Incident]:
-    """Those that overlap the span, oldest first."""
+def incidents(events: Iterable[Event], span: Span, places: Collection[Place]) -> list[Incident]:
+    """Those that overlap the span, oldest first. `places` were watched in it: an alarm that was left open
+    for another says nothing of this time.
+    """
     found: list[Incident] = []
     latest: dict[Subject, Incident] = {}
     for event in events:
@@ -48,6 +50,7 @@ def incidents(events: Iterable[Event], span: Span) -> list[Incident]:
             latest[event.subject] = found[-1]
         elif event.subject in latest and event.change not in (Change.SHELVED, Change.UNSHELVED):
             latest[event.subject].events.append(event)
+    found = [each for each in found if each.start_s >= span.start_s or each.subject.place in places]
     # An event can come within the second after the last reading.
     return [
         each

@@ -11,11 +11,11 @@ from crowdgauge.alarms.events import Change, Kind, headline
 from crowdgauge.clock import duration_text, local_time
 from crowdgauge.history import chart
 from crowdgauge.history.archive import Archive, Span
-from crowdgauge.history.export import write_whole
 from crowdgauge.history.incidents import incidents
 from crowdgauge.history.summary import Blind, summarise
 from crowdgauge.reading import RISING, WHOLE_FRAME, Place, place_name
 from crowdgauge_engine.errors import UserError
+from crowdgauge_engine.files import write_whole
 
 _CHARTS = {"People": ("count",), "Persons per m²": ("density", "peak_density")}
 SHORTEST_LISTED_S = 3
@@ -33,7 +33,7 @@ def write_report(archive: Archive, span: Span | None, path: Path) -> None:
         Span(span.start_s, min(span.end_s, max(int(time.time()) - 1, recorded.end_s))) if span else recorded
     )
     events = archive.events()
-    alarms = incidents(events, span)
+    alarms = incidents(events, span, archive.places(span))
     summaries = {place: summarise(archive, place, span) for place in archive.places(span)}
 
     charts: defaultdict[Place, dict[str, chart.Chart]] = defaultdict(dict)

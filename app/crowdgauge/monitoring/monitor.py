@@ -1,20 +1,23 @@
 """Watches a venue: its cameras, their readings, and the alarms that follow from them."""
 
+import logging
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from pathlib import Path
 
 from crowdgauge.alarms.desk import AlarmDesk, Moment
 from crowdgauge.capture.camera import Camera
 from crowdgauge.clock import steady_s
 from crowdgauge.monitoring.scheduler import Scheduler, Speed, Watched
 from crowdgauge.monitoring.view import CameraView, Counted, total_of, view_of
-from crowdgauge.reading import Reading
+from crowdgauge.reading import Place, Reading, Unknown
 from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.landmarks import Landmarks
 from crowdgauge.venue.model import EMPTY_VENUE, Venue
 from crowdgauge_engine.counter import Counter
 
+_log = logging.getLogger(__name__)
 _JUDGE_EVERY_S = 0.1
 
 
@@ -32,14 +35,15 @@ class Monitor:
     def __init__(self, counter: Counter, frame_every_s: float = 0) -> None:
         self.counter, self.venue = counter, EMPTY_VENUE
         self.desk = AlarmDesk(lambda: Moment(steady_s(), datetime.now().astimezone()))
+        self.problem: str | None = None
         self._frame_every_s = frame_every_s
-        self._scheduler = Scheduler()
-        self._changing = threading.Lock()
+        self._scheduler = Scheduler(counter)
+        self._changing = threading.RLock()
         self._closing = threading.Event()
         self._judge = threading.Thread(target=self._judge_for_ever, name="alarms", daemon=True)
         self._judge.start()
 
-    def watch(self, venue: Venue) -> None:
+    def watch(self, venue: Venue, renamed: dict[Place, Place] | None = None) -> None:
         """From now on. A camera whose address and login are unchanged stays connected."""
         spare = list(self._scheduler.watched)
 
@@ -60,8 +64,11 @@ class Monitor:
             for each, settings in zip(watched, venue.cameras, strict=True):
                 each.settings = settings
             self.venue, self._scheduler.watched = venue, tuple(watched)
+            self.desk.rename(renamed or {})
         for each in spare:
             each.camera.close()
+        for counter in self._scheduler.counters.want({each.model for each in venue.cameras if each.model}):
+            self._scheduler.retired.put(counter)
 
     def restart(self, camera: str) -> None:
         """Connects to it anew; a replay starts again."""
@@ -76,10 +83,7 @@ class Monitor:
     def situation(self) -> Situation:
         with self._changing:
             venue, watched = self.venue, self._scheduler.watched
-        views = tuple(
-            view_of(settings, venue, each.camera.feed, each.measurement, each.counter.card.name, steady_s())
-            for settings, each in zip(venue.cameras, watched, strict=True)
-        )
+        views = tuple(self._view(venue, *pair) for pair in zip(venue.cameras, watched, strict=True))
         readings = [reading for view in views for reading in view.readings]
         return Situation(venue, views, (*readings, *(total_of(group, readings) for group in venue.groups)))
 
@@ -113,11 +117,25 @@ class Monitor:
         self.watch(EMPTY_VENUE)
         self._scheduler.close()
 
+    def _view(self, venue: Venue, settings: CameraSettings, watched: Watched) -> CameraView:
+        counter, feed = self._scheduler.counters.get(settings.model), watched.camera.feed
+        if isinstance(counter, Unknown):
+            feed = replace(feed, fault=counter)
+        model = counter.card.name if isinstance(counter, Counter) else Path(settings.model or "").stem
+        return view_of(settings, venue, feed, watched.measurement, model, steady_s())
+
     def _connect(self, settings: CameraSettings) -> Watched:
         camera = Camera(settings.source, self._frame_every_s, self._scheduler.new_frame.set, settings.login)
-        return Watched(settings, camera, self.counter)
+        return Watched(settings, camera)
 
     def _judge_for_ever(self) -> None:
         while not self._closing.wait(_JUDGE_EVERY_S):
-            situation = self.situation()
-            self.desk.update(situation.readings, situation.venue)
+            try:
+                with self._changing:
+                    situation = self.situation()
+                    self.desk.update(situation.readings, situation.venue)
+                self.problem = None
+            except Exception as error:  # Nobody would notice that alarms had stopped, unless told.
+                if not self.problem:
+                    _log.exception("Alarms are not being judged")
+                self.problem = f"Alarms are not being judged ({type(error).__name__})."

@@ -8,6 +8,7 @@ import platformdirs
 from crowdgauge.capture.login import remember_password
 from crowdgauge.capture.source import Kind, Source
 from crowdgauge.monitoring.monitor import Monitor
+from crowdgauge.reading import WHOLE_FRAME, Place
 from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.demo import drill_venue
 from crowdgauge.venue.loading import camera_for
@@ -28,7 +29,7 @@ class OpenVenue:
         self.file: VenueFile | None = None
         self.unsaved: str | None = None
         """Why the last change is not in the file."""
-        self._remembered: set[Source] = set()
+        self._not_in_keyring: set[Source] = set()
         self._passing: set[Source] = set()
         """Videos that were only opened. A file that names one stops loading once that has gone."""
 
@@ -84,12 +85,19 @@ class OpenVenue:
             self._monitor.watch(venue)
             return
         self._passing.discard(camera.source if camera else None)
-        self.change(venue)
+        places = {}
+        if camera and before:
+            zones = {zone.name: zone.name for zone in before.zones} if renamed is None else renamed
+            places = {
+                (before.name, old): (camera.name, new)
+                for old, new in {**zones, WHOLE_FRAME: WHOLE_FRAME}.items()
+            }
+        self.change(venue, places)
 
-    def change(self, venue: Venue) -> None:
+    def change(self, venue: Venue, renamed: dict[Place, Place] | None = None) -> None:
         grouped = {camera for group in venue.groups for camera, _ in group.zones}
         self._passing -= {camera.source for camera in venue.cameras if camera.name in grouped}
-        self._monitor.watch(venue)
+        self._monitor.watch(venue, renamed)
         if not self.is_drill and (self.file or venue != EMPTY_VENUE):
             try:
                 self.save()
@@ -104,12 +112,14 @@ class OpenVenue:
         venue = self.venue.changed(
             cameras=[each for each in self.venue.cameras if each.source not in self._passing]
         )
+        saved = {camera.source for camera in file.venue.cameras} - self._not_in_keyring
         file.save(venue, path)
         self.file, self.unsaved = file, None
         for camera in venue.cameras:
-            if camera.user and not camera.password_env and camera.source not in self._remembered:
+            if not camera.password_env and camera.source not in saved:
                 try:
                     remember_password(camera.source)
-                    self._remembered.add(camera.source)
+                    self._not_in_keyring.discard(camera.source)
                 except UserError as error:
+                    self._not_in_keyring.add(camera.source)
                     self.unsaved = f"{camera.name}: {error}"

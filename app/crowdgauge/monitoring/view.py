@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from crowdgauge.capture.camera import Feed
 from crowdgauge.monitoring.picture_health import Thumbnail
 from crowdgauge.reading import GROUP_TOTAL, MAX_AGE_S, WHOLE_FRAME, Figures, Origin, Reading, Status, Unknown
+from crowdgauge.venue.accuracy import Accuracy
 from crowdgauge.venue.camera import CameraSettings, Zone
 from crowdgauge.venue.model import Group, Venue
 from crowdgauge_engine.counter import DensityMap
@@ -61,6 +62,8 @@ class Measurement:
     captured_s: float
     result: Counted | Unknown
     model: str
+    fingerprint: str = ""
+    found_scale: float | None = None
 
 
 @dataclass(frozen=True)
@@ -75,10 +78,11 @@ class CameraView:
 
     counted_s: float = 0
     """When the frame behind the density was captured, on the steady clock."""
-
-    @property
-    def moved(self) -> bool:
-        return any(reading.status is Status.MOVED for reading in self.readings)
+    moved: bool = False
+    accuracy: Accuracy | None = None
+    """If it was measured with this model, at this scale and on this view."""
+    found_scale: float | None = None
+    """Where it has no scale set, and a larger one has shown more people."""
 
 
 MOVED = Unknown(
@@ -126,10 +130,25 @@ def view_of(
         gauged = result.gauged(settings)
         if gauged.figures[0] is not Status.MOVED:
             readings = tuple(map(reading, zones, gauged.figures))
-            return CameraView(settings, feed, None, gauged.density, readings, measurement.captured_s)
+            known = settings.accuracy
+            accuracy = (
+                known if known and known.fingerprint == measurement.fingerprint and not result.moved else None
+            )
+            return CameraView(
+                settings,
+                feed,
+                None,
+                gauged.density,
+                readings,
+                measurement.captured_s,
+                result.moved,
+                accuracy,
+                measurement.found_scale,
+            )
         result = MOVED
     assert isinstance(result, Unknown)
-    return CameraView(settings, feed, result, None, tuple(reading(zone, result.status) for zone in zones))
+    readings = tuple(reading(zone, result.status) for zone in zones)
+    return CameraView(settings, feed, result, None, readings, moved=result is MOVED)
 
 
 def total_of(group: Group, readings: Sequence[Reading]) -> Reading:

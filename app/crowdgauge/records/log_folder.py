@@ -1,7 +1,6 @@
 """A log folder, held by one process at a time."""
 
 import sqlite3
-import time
 from collections import deque
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -10,8 +9,7 @@ from pathlib import Path
 import filelock
 import platformdirs
 
-from crowdgauge.alarms.events import Event, ending, still_open
-from crowdgauge.reading import Origin
+from crowdgauge.alarms.events import Event
 from crowdgauge.records import csv_log
 from crowdgauge.records.record import FILE_NAME, Entry, alarm_events, append, open_record
 from crowdgauge_engine.errors import UserError
@@ -34,7 +32,7 @@ class LogFolder:
                 held.enter_context(filelock.FileLock(path / "record.lock", timeout=0, thread_local=False))
                 self._record = open_record(path)
                 held.callback(self._record.close)
-                self._earlier = alarm_events(self._record)
+                self.earlier_events = alarm_events(self._record)
             except filelock.Timeout:
                 raise UserError(
                     f"Another Crowdgauge is recording to {path}: choose another log folder."
@@ -53,15 +51,6 @@ class LogFolder:
             else:
                 self._waiting.append(entry)
         return self._flush()
-
-    def earlier_events(self, origin: Origin) -> list[Event]:
-        return [event for event in self._earlier if event.origin is origin]
-
-    def ending_open_alarms(self) -> list[Event]:
-        """The events that would end what an earlier run left raised or shelved."""
-        return [
-            ending(event, time.time(), "left open by an earlier run") for event in still_open(self._earlier)
-        ]
 
     def close(self) -> str | None:
         with self._held:

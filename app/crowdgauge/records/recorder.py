@@ -35,6 +35,7 @@ class Recorder:
         self._scratch = tempfile.TemporaryDirectory(prefix="crowdgauge-")
         self._passing: LogFolder | None = None
         self._events: queue.SimpleQueue[Event] = queue.SimpleQueue()
+        self._scales: dict[str, float | None] = {}
         self._unwritten: list[Event] = []
         monitor.desk.listeners.append(self._events.put)
         self._in_use = threading.Lock()
@@ -70,7 +71,10 @@ class Recorder:
             previous, self._folder, self._chosen = self._folder, opened, True
             # Each record must tell by itself which alarms are raised.
             standing = self._monitor.desk.standing()
-            opened.write([*opened.ending_open_alarms(), *standing])
+            self._take_events()
+            standing = [each for each in standing if each not in self._unwritten]
+            self._take_up(opened)
+            opened.write(standing)
         if previous:
             previous.write(
                 ending(each, time.time(), "recorded elsewhere from here on") for each in still_open(standing)
@@ -91,10 +95,23 @@ class Recorder:
 
     def _opened(self, folder: Path) -> LogFolder:
         opened = LogFolder(folder)
-        # A replay starts again from its beginning, and so do its alarms.
-        opened.write(each for each in opened.ending_open_alarms() if each.origin is not Origin.LIVE)
-        self._monitor.desk.restore(opened.earlier_events(Origin.LIVE))
+        self._take_up(opened)
         return opened
+
+    def _take_up(self, opened: LogFolder) -> None:
+        """What an earlier run left raised stays so, unless it was a replay's or has been raised anew."""
+        desk = self._monitor.desk
+        present = {each.subject for each in desk.standing()}
+        opened.write(
+            ending(each, time.time(), "left open by an earlier run")
+            for each in still_open(opened.earlier_events)
+            if each.origin is not Origin.LIVE or each.subject in present
+        )
+        desk.restore(each for each in opened.earlier_events if each.origin is Origin.LIVE)
+
+    def _take_events(self) -> None:
+        while not self._events.empty():
+            self._unwritten.append(self._events.get())
 
     def _log_for(self, origin: Origin) -> LogFolder:
         if self.folder_for(origin) is None:
@@ -110,7 +127,11 @@ class Recorder:
             if second != last_s:
                 last_s = second
                 with self._in_use:
-                    self._report(self._tick(local_time(second)))
+                    try:
+                        self._report(self._tick(local_time(second)))
+                    except Exception as error:  # Nobody would notice that recording had stopped, unless told.
+                        _log.debug("Recording failed", exc_info=True)
+                        self._report(f"Recording has failed ({type(error).__name__}).")
 
     def _tick(self, now: datetime) -> str | None:
         situation = self._monitor.situation()
@@ -130,7 +151,11 @@ class Recorder:
             entries.append(
                 (
                     view.feed.origin,
-                    Setting(now, f"Camera {view.settings.name}", described_camera(view.settings)),
+                    Setting(
+                        now,
+                        f"Camera {view.settings.name}",
+                        described_camera(view.settings, self._found_scale(view)),
+                    ),
                 )
             )
         for origin in {view.feed.origin for view in views}:
@@ -140,8 +165,7 @@ class Recorder:
 
     def _write(self, entries: list[tuple[Origin, Entry]]) -> str | None:
         """With the alarms' events since last time. Those wait for a folder that cannot be opened yet."""
-        while not self._events.empty():
-            self._unwritten.append(self._events.get())
+        self._take_events()
         entries = entries + [(event.origin, event) for event in self._unwritten]
         problem = None
         for origin in sorted({origin for origin, _ in entries}, key=lambda each: each is Origin.LIVE):
@@ -153,6 +177,12 @@ class Recorder:
             self._unwritten = [event for event in self._unwritten if event.origin is not origin]
             problem = log.write(entry for each, entry in entries if each is origin) or problem
         return problem if entries or self._folder is None else self._folder.write([])
+
+    def _found_scale(self, view: CameraView) -> float | None:
+        """The last that was in use: a camera that is out of sight has not changed it."""
+        if view.density:
+            self._scales[view.settings.name] = view.found_scale
+        return self._scales.get(view.settings.name)
 
     def _takes(self, view: CameraView) -> bool:
         # An HTTP address may yet turn out to be a recording.

@@ -18,13 +18,14 @@ def described(venue: Venue, backend: Backend) -> dict[str, str]:
     }
 
 
-def described_camera(camera: CameraSettings) -> str:
+def described_camera(camera: CameraSettings, found_scale: float | None) -> str:
     """The checksum shows that an outline was moved, which no words would."""
     zones = [zone.name + (f" ({zone.area_m2:g} m²)" if zone.area_m2 else "") for zone in camera.zones]
     drawn = (camera.calibration, camera.masks, [(zone.polygon, zone.on_floor) for zone in camera.zones])
     parts = [
         f"zones {', '.join(zones)}" if zones else "no zones",
         f"{len(camera.masks)} masked" if camera.masks else "",
+        f"scale {scale:g}" if (scale := camera.scale or found_scale) else "",
         "calibrated" if camera.calibration else "",
         f"drawing {zlib.crc32(repr(drawn).encode()):08x}" if any(drawn) else "",
     ]

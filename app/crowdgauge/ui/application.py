@@ -44,8 +44,9 @@ def run(counter: Counter, log: Path | None, start: Callable[[OpenVenue], None] |
         elif preferences.last_venue:
             window.sources.open_venue(preferences.last_venue)
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: application.closeAllWindows())
+            signal.signal(number, lambda *_: window.close())
         sys.excepthook = _close_on_fault
+        window.closed.connect(lambda: application.exit(0))  # Whatever dialog is still open.
         keep_responsive()
         exit_code = application.exec()
     sys.exit(exit_code)

@@ -7,6 +7,7 @@ import platformdirs
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
+from crowdgauge.capture.recording import VIDEO_SUFFIXES
 from crowdgauge.ui.text import reporting
 
 
@@ -32,6 +33,11 @@ def ask_for_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path],
     dialog.setNameFilters([kinds, "All files (*)"])
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     dialog.show()
+
+
+def ask_for_video(parent: QWidget, then: Callable[[Path], None]) -> None:
+    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(VIDEO_SUFFIXES))
+    ask_for_file(parent, "Open video", f"Videos ({patterns})", then)
 
 
 def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], None]) -> None:

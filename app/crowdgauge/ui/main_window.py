@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtCore import Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QCloseEvent, QCursor
 from PyQt6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QVBoxLayout, QWidget
 from wakepy import keep
@@ -34,7 +34,8 @@ from crowdgauge.ui.setup.editor import Editor
 from crowdgauge.ui.setup.group_form import GroupForm
 from crowdgauge.ui.sources import Sources
 from crowdgauge.ui.status_bar import StatusBar
-from crowdgauge.ui.text import message
+from crowdgauge.ui.teach.page import TeachPage
+from crowdgauge.ui.text import confirm, message
 from crowdgauge.ui.welcome import Welcome
 from crowdgauge.venue.camera import CameraSettings
 
@@ -42,6 +43,8 @@ _REFRESH_MS, _STATUS_MS = 30, 500
 
 
 class MainWindow(QMainWindow):
+    closed = pyqtSignal()
+
     def __init__(self, monitor: Monitor, recorder: Recorder, preferences: Preferences) -> None:
         super().__init__()
         self._monitor, self._recorder, self._preferences = monitor, recorder, preferences
@@ -50,6 +53,7 @@ class MainWindow(QMainWindow):
         self.dashboard.private = preferences.private
         self.history = HistoryPage(lambda: recorder.history_for(self._origin()), self._first_place)
         self.editor: Editor | None = None
+        self.teaching: TeachPage | None = None
         self.sources = Sources(self, self.venue, self.dashboard)
         self.banner, self.siren = Banner(monitor.desk, preferences, self._show_camera), Siren(self)
         self.status, self.menus, self.unsaved = StatusBar(), Menus(self), paragraph()
@@ -95,7 +99,7 @@ class MainWindow(QMainWindow):
                 alarms, desk.shelves(), {each.place: each for each in self.dashboard.readings}
             )
         self.siren.follow(soundings)
-        self._refresh_editor(situation)
+        self._refresh_camera_pages(situation)
         current = self.dashboard.current
         self._pages.setCurrentWidget(self._page or (self.dashboard if current else self.welcome))
         self.menus.live.setChecked(self._page is None)
@@ -106,18 +110,19 @@ class MainWindow(QMainWindow):
         name = current.settings.name if current and self.dashboard.single else self.venue.title
         self.setWindowTitle(f"{name} – Crowdgauge" if name else "Crowdgauge")
 
-    def _refresh_editor(self, situation: Situation) -> None:
+    def _refresh_camera_pages(self, situation: Situation) -> None:
+        views = {view.settings.name: view for view in situation.views}
+        for page in (self.editor, self.teaching):
+            if page and page.camera_name not in views:
+                self._close_page(page)
         if self.editor:
-            view = next(
-                (each for each in situation.views if each.settings.name == self.editor.camera_name), None
-            )
-            if view:
-                self.editor.show_view(view, self.dashboard.private)
-            else:
-                self._close_editor()
+            self.editor.show_view(views[self.editor.camera_name], self.dashboard.private)
+        if self.teaching:
+            self.teaching.show_view(views[self.teaching.camera_name])
 
     def _refresh_status(self) -> None:
         problems = ["No sound output: alarms are silent."] * self.siren.silent
+        problems += filter(None, [self._monitor.problem])
         problems += ["The display may go to sleep."] * self._may_sleep
         self.status.show_state(self._monitor, self._recorder, self.dashboard.current, problems)
         self.unsaved.show_text(self.venue.unsaved or "", theme.PROBLEM)
@@ -166,23 +171,47 @@ class MainWindow(QMainWindow):
         """A drawing that was left for another page is kept until it is saved or cancelled."""
 
         def edit(camera: CameraSettings) -> None:
-            self._close_editor()
-            self._page = self.editor = Editor(camera, self._monitor, self.venue)
-            self.editor.finished.connect(self._close_editor)
-            self._pages.addWidget(self.editor)
-            self.dashboard.choose(camera.name)
+            self._close_page(self.editor)
+            self.editor = Editor(camera, self._monitor, self.venue)
+            self._open_page(self.editor)
 
         if self.editor and self.editor.drawing.can_step(-1):
             self._page = self.editor
         else:
             self._with_camera(edit)
 
-    def _close_editor(self) -> None:
-        if self.editor:
-            self._page = None if self._page is self.editor else self._page
-            self._pages.removeWidget(self.editor)
-            self.editor.deleteLater()
+    def teach(self) -> None:
+        """Work that is under way for one camera comes first."""
+
+        def start(camera: CameraSettings) -> None:
+            if not (self.teaching and self.teaching.camera_name == camera.name):
+                self._close_page(self.teaching)
+                self.teaching = TeachPage(camera.name, self._monitor, self.venue)
+                self._open_page(self.teaching)
+            self._page = self.teaching
+
+        if self.teaching and (self.teaching.busy or self.teaching.lesson.verdict):
+            self._page = self.teaching
+        else:
+            self._with_camera(start)
+
+    def _open_page(self, page: Editor | TeachPage) -> None:
+        self._page = page
+        page.finished.connect(lambda: self._close_page(page))
+        self._pages.addWidget(page)
+        self.dashboard.choose(page.camera_name)
+
+    def _close_page(self, page: Editor | TeachPage | None) -> None:
+        if page is None:
+            return
+        if isinstance(page, TeachPage):
+            page.stop()
+            self.teaching = None
+        else:
             self.editor = None
+        self._page = None if self._page is page else self._page
+        self._pages.removeWidget(page)
+        page.deleteLater()
 
     def save_snapshot(self) -> None:
         def save(camera: CameraSettings) -> None:
@@ -258,11 +287,32 @@ class MainWindow(QMainWindow):
         lines += ["", "On your cameras it may be larger: compare it with a count by eye."]
         message(self, "\n".join(lines), "About Crowdgauge")
 
+    def quit(self) -> None:
+        """It asks only where something would be lost."""
+        raised = any(
+            alarm.subject.kind is Kind.CROWD and alarm.origin is Origin.LIVE
+            for alarm in self._monitor.desk.alarms()
+        )
+        doubts = ["A crowd alarm is raised."] * raised + ["Not everything is saved."] * bool(
+            self.venue.unsaved
+        )
+        doubts += ["Frames are being collected or learned from."] * bool(self.teaching and self.teaching.busy)
+        if doubts:
+            confirm(self, f"{' '.join(doubts)} Quit all the same?", self.close)
+        else:
+            self.close()
+
     def closeEvent(self, event: QCloseEvent | None) -> None:
+        if event and event.spontaneous():
+            event.ignore()
+            QTimer.singleShot(0, self.quit)
+            return
         self._preferences.keep_layout("window", self.saveGeometry())
         self._preferences.keep_layout("plot", self.dashboard.splitter.saveState())
         self._preferences.opacity_percent = self.dashboard.slider.value()
         self._awake.close()
+        self._close_page(self.teaching)
         for timer in self.findChildren(QTimer, options=Qt.FindChildOption.FindDirectChildrenOnly):
             timer.stop()
         super().closeEvent(event)
+        self.closed.emit()

@@ -30,12 +30,14 @@ class Menus:
         self.need_cameras = [add("Save venue &as…", "Ctrl+Shift+S", sources.ask_to_save_venue)]
         self.need_cameras += [add("Save &snapshot…", "Ctrl+S", window.save_snapshot)]
         self._current.addSeparator()
-        add("&Quit", "Ctrl+Q", window.close)
+        add("&Quit", "Ctrl+Q", window.quit)
 
         self._menu("&Camera")
         zones = add("&Zones and calibration", "Ctrl+E", window.edit_zones)
+        teach = add("Acc&uracy", "Ctrl+U", window.teach, "Measure the count on a camera, and improve it")
         self.need_cameras += [
             zones,
+            teach,
             add("&Edit camera…", "", window.edit_camera),
             add("&Remove camera", "Ctrl+W", window.remove_camera),
         ]
@@ -89,7 +91,7 @@ class Menus:
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.toolbar.addActions([self.live, self.history])
         self.toolbar.addSeparator()
-        self.toolbar.addActions([self.openers[0], zones, check, test])
+        self.toolbar.addActions([self.openers[0], zones, teach, check, test])
         self.toolbar.addWidget(gap)
         self.toolbar.addActions([self.privacy, full_screen])
 

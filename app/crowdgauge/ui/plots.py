@@ -1,4 +1,4 @@
-"""What the live plot and the history's have in common."""
+"""What the window's plots have in common."""
 
 import pyqtgraph as pg
 from PyQt6.QtGui import QColor
@@ -8,9 +8,16 @@ from crowdgauge.ui.time_axis import TimeAxis
 
 
 def time_plot() -> pg.PlotWidget:
-    plot = pg.PlotWidget(background=theme.PANEL, axisItems={"bottom": TimeAxis()}, enableMenu=False)
-    plot.hideButtons()
+    plot = plain_plot(bottom=TimeAxis())
     plot.setMouseEnabled(x=True, y=False)
+    plot.getAxis("left").setWidth(44)
+    return plot
+
+
+def plain_plot(**axes: pg.AxisItem) -> pg.PlotWidget:
+    plot = pg.PlotWidget(background=theme.PANEL, axisItems=axes, enableMenu=False)
+    plot.hideButtons()
+    plot.setMouseEnabled(x=False, y=False)
     plot.disableAutoRange()
     plot.showGrid(y=True, alpha=0.6)
     for side in ("left", "bottom"):
@@ -18,7 +25,6 @@ def time_plot() -> pg.PlotWidget:
         axis.setPen(theme.LINE)
         axis.setTextPen(theme.MUTED)
         axis.setStyle(tickFont=theme.font(11), maxTickLevel=0)
-    plot.getAxis("left").setWidth(44)
     return plot
 
 

@@ -3,16 +3,15 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PyQt6.QtWidgets import QMessageBox, QWidget
+from PyQt6.QtWidgets import QWidget
 
-from crowdgauge.capture.recording import VIDEO_SUFFIXES
 from crowdgauge.capture.source import parse_source
 from crowdgauge.monitoring.open_venue import OpenVenue
 from crowdgauge.reading import Origin
-from crowdgauge.ui.file_dialogs import ask_for_file, ask_where_to_save, documents_folder
+from crowdgauge.ui.file_dialogs import ask_for_file, ask_for_video, ask_where_to_save, documents_folder
 from crowdgauge.ui.live.dashboard import Dashboard
 from crowdgauge.ui.setup.camera_dialog import CameraDialog
-from crowdgauge.ui.text import message, reporting
+from crowdgauge.ui.text import confirm, reporting
 from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.model import EMPTY_VENUE
 from crowdgauge.venue.saving import VenueFile
@@ -29,8 +28,7 @@ class Sources:
         def play(path: Path) -> None:
             self._dashboard.choose(self._venue.open_video(parse_source(str(path))))
 
-        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(VIDEO_SUFFIXES))
-        ask_for_file(self._window, "Open video", f"Videos ({patterns})", play)
+        ask_for_video(self._window, play)
 
     def ask_for_venue(self) -> None:
         ask_for_file(self._window, "Open venue", "Venues (*.toml *.TOML)", self.open_venue)
@@ -73,10 +71,7 @@ class Sources:
                 change()
 
         live = [camera.name for camera in leaving if camera.source.origin is Origin.LIVE]
-        if not (live or warning):
+        if live or warning:
+            confirm(self._window, warning or f"Stop counting and recording {', '.join(live)}?", go_ahead)
+        else:
             go_ahead()
-            return
-        box = message(self._window, warning or f"Stop counting and recording {', '.join(live)}?")
-        box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
-        box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-        box.accepted.connect(go_ahead)

@@ -1,6 +1,6 @@
 """Widgets for text. Names come from users, so none of them reads markup."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from html import escape
 
@@ -65,3 +65,10 @@ def reporting(parent: QWidget) -> Iterator[None]:
         yield
     except UserError as error:
         message(parent, str(error))
+
+
+def confirm(parent: QWidget, question: str, then: Callable[[], object]) -> None:
+    box = message(parent, question)
+    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.accepted.connect(then)

@@ -71,6 +71,9 @@ QTabWidget::pane {{ border: 1px solid {LINE}; border-radius: 6px; }}
 QTabBar::tab {{ padding: 7px 16px; color: {MUTED}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {TEXT}; border-color: {ACCENT}; }}
 QToolBar::separator {{ background: {LINE}; width: 1px; margin: 4px 6px; }}
+QProgressBar {{ background: {LINE}; border: none; border-radius: 3px; max-height: 6px; }}
+QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}
+QPushButton[primary="true"]:disabled {{ background: {PANEL}; border-color: {LINE}; }}
 QComboBox, QDateTimeEdit {{ min-height: 26px; }}
 QSlider::groove:horizontal {{ height: 4px; background: {LINE}; border-radius: 2px; }}
 QSlider::sub-page:horizontal {{ background: {ACCENT}; border-radius: 2px; }}

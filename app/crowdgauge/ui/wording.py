@@ -30,4 +30,4 @@ def summary(view: CameraView) -> str:
 
 
 def accuracy(view: CameraView) -> str:
-    return "unverified"
+    return str(view.accuracy or "unverified") + (f" · scale {view.found_scale:g}" if view.found_scale else "")

@@ -17,12 +17,12 @@ from pydantic import (
 from crowdgauge.capture.login import VARIABLE_PREFIX, Login
 from crowdgauge.capture.source import Source, parse_source
 from crowdgauge.reading import WHOLE_FRAME, Steps
+from crowdgauge.venue.accuracy import Accuracy, Model, Previous, Scale
 from crowdgauge.venue.calibration import Calibration
 from crowdgauge.venue.fields import Capacity, DensitySteps, Name, Outline, Settings, require_distinct
 from crowdgauge.venue.gauge import Gauge, gauge_for
 from crowdgauge.venue.geometry import Polygon
 from crowdgauge.venue.landmarks import Landmarks
-from crowdgauge_engine.counter import MAX_SCALE, MIN_SCALE
 from crowdgauge_engine.errors import UserError
 
 NO_LIMITS = "none"
@@ -63,8 +63,11 @@ class CameraSettings(Settings):
     source: InstanceOf[Source]
     user: str | None = Field(default=None, min_length=1)
     password_env: str | None = None
-    scale: float | None = Field(default=None, ge=MIN_SCALE, le=MAX_SCALE, strict=True)
+    model: Model | None = None
+    scale: Scale | None = None
     landmarks: str | None = Field(default=None, description="The scenery's edges when the zones were drawn")
+    accuracy: Accuracy | None = None
+    previous: Previous | None = None
     calibration: Calibration | None = None
     zones: tuple[Zone, ...] = Field(default=(), alias="zone")
     masks: tuple[Mask, ...] = Field(default=(), alias="mask")
@@ -117,6 +120,21 @@ class CameraSettings(Settings):
     @property
     def login(self) -> Login:
         return Login(self.user, self.password_env)
+
+    def with_model(self, model: str | None, accuracy: Accuracy | None, scale: float | None = None) -> Self:
+        previous = Previous(
+            default_model=self.model is None, model=self.model, scale=self.scale, accuracy=self.accuracy
+        )
+        return self.changed(model=model, scale=scale, accuracy=accuracy, previous=previous)
+
+    def gone_back(self) -> Self:
+        """Going back twice returns."""
+        previous = self.previous
+        return self.with_model(previous.model, previous.accuracy, previous.scale) if previous else self
+
+    def with_another_view(self) -> Self:
+        """What was measured no longer applies."""
+        return self.changed(accuracy=None, previous=self.previous and self.previous.changed(accuracy=None))
 
     def around_heads(self, zone: Zone) -> Polygon:
         if not zone.on_floor:

@@ -1,28 +1,31 @@
 """Writes changes into a venue file, and leaves the rest of it as the user wrote it."""
 
-import os
 import re
-import shutil
-import tempfile
+import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import tomlkit
+from pydantic import ValidationError
+from tomlkit.exceptions import TOMLKitError
 
-from crowdgauge.capture.source import Kind
+from crowdgauge.capture.source import Kind, parse_source
 from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.loading import load_venue, read_venue_text
 from crowdgauge.venue.model import EMPTY_VENUE, Venue
 from crowdgauge_engine.errors import UserError
+from crowdgauge_engine.files import write_whole
 
-_COMMENTS_AND_HEADER = re.compile(r"((?:^[ \t]*(?:#.*)?\n)+)(^[ \t]*\[\[?[A-Za-z].*)", re.MULTILINE)
+_NEW_TEXT = "version = 1\n"
+_COMMENTS_AND_HEADER = re.compile(r"((?:^[ \t]*(?:#.*)?\n)+)(^[ \t]*\[\[?[A-Za-z].*|\Z)", re.MULTILINE)
 _MARKED_HEADER = re.compile(r"^(.*) #\ue000(\d+)$", re.MULTILINE)
 
 
 class VenueFile:
     def __init__(self, path: Path, *, new: bool = False) -> None:
         self.path = path
-        self._text = "version = 1\n" if new else read_venue_text(path)
+        self._text = _NEW_TEXT if new else read_venue_text(path)
         self._on_disk = not new
         self.venue = EMPTY_VENUE if new else load_venue(path)
         """As it is in the file, but with any password that was typed for this run."""
@@ -33,13 +36,24 @@ class VenueFile:
             raise UserError(f"{path} was changed by another program: open it again, or save it elsewhere.")
         if path.resolve().parent != self.path.resolve().parent:
             for camera, entry in zip(self.venue.cameras, old.get("camera", ()), strict=True):
+                # File names may be relative to the old folder, and so are written again.
                 if camera.source.kind is Kind.FILE:
-                    del entry["source"]  # It may be relative to the old folder, and so is written again.
-        text = _edited(self._text, old, venue)
+                    del entry["source"]
+                for part in (entry, entry.get("previous", {})):
+                    if "model" in part:
+                        part["model"] = None
         try:
-            _replace(path.resolve(), text, self.path)
-        except OSError as error:
-            raise UserError(f"{path} cannot be written: {error.strerror}.") from None
+            text = _edited(self._text, old, venue)
+            faithful = _says(text, venue, path.parent)
+        except (LookupError, ValueError, TypeError, TOMLKitError):
+            faithful = False  # TOML has layouts that cannot be edited in place, such as a table in pieces.
+        if not faithful:
+            if not elsewhere or elsewhere.resolve() == self.path.resolve():
+                raise UserError(f"{path} is laid out in a way that cannot be edited: save it elsewhere.")
+            text = _edited(_NEW_TEXT, _plain(EMPTY_VENUE), venue)
+        with suppress(OSError):  # Writing then says why.
+            path.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(path, [text.encode()], like=self.path)
         self.path, self._text, self._on_disk, self.venue = path, text, True, venue
 
 
@@ -53,13 +67,37 @@ def _edited(text: str, old: dict[str, Any], new: Venue) -> str:
 
     def lift(found: re.Match[str]) -> str:
         comments.append(found[1])
-        return f"{found[2]} #\ue000{len(comments) - 1}"
+        return f"{found[2]} #\ue000{len(comments) - 1}" if found[2] else ""
 
-    document = tomlkit.parse(_COMMENTS_AND_HEADER.sub(lift, text))
+    def put_back(upto: int) -> str:
+        """Of a table that has gone, only the lines that touched its header go with it."""
+        apart = (re.sub(r"(?m)(^.*#.*\n)+\Z", "", each) for each in comments[:upto])
+        text = "".join([*apart, comments[upto]])
+        comments[: upto + 1] = [""] * (upto + 1)
+        return text
+
+    document = tomlkit.parse(_COMMENTS_AND_HEADER.sub(lift, text.rstrip("\n") + "\n\n"))
     _merge(document, old, _plain(new), {camera.source.address: camera for camera in new.cameras})
-    text = _MARKED_HEADER.sub(lambda found: comments[int(found[2])] + found[1], tomlkit.dumps(document))
-    text = re.sub(r"(?m)^([^#\n].*\n)(?=\[)", r"\1\n", re.sub(r"\n{3,}", "\n\n", text))
-    return text
+    text = _MARKED_HEADER.sub(lambda found: put_back(int(found[2])) + found[1], tomlkit.dumps(document))
+    text = re.sub(r"\n{3,}", "\n\n", text + put_back(len(comments) - 1))
+    return re.sub(r"(?m)^([^#\n].*\n)(?=\[)", r"\1\n", text).rstrip("\n") + "\n"
+
+
+def _says(text: str, venue: Venue, folder: Path) -> bool:
+    """But for the passwords, which it must not."""
+
+    def without_logins(each: Venue) -> object:
+        return _plain(
+            each.changed(cameras=[camera.changed(source=parse_source("0")) for camera in each.cameras])
+        )
+
+    try:
+        return without_logins(Venue.model_validate(tomllib.loads(text), context=folder)) == without_logins(
+            venue
+        )
+    except ValidationError as error:
+        # A video that has gone since is no reason to lose an edit.
+        return all(each["loc"][-1:] == ("source",) for each in error.errors())
 
 
 def _is_tables(value: Any) -> bool:
@@ -113,17 +151,3 @@ def _merge_tables(
                 tomlkit.table() if isinstance(tables, tomlkit.items.AoT) else tomlkit.inline_table()
             )
         _merge(tables[index], before[index], entry, cameras)
-
-
-def _replace(path: Path, text: str, before: Path) -> None:
-    """Whole or not at all, and readable by no more people than before."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
-        unfinished = Path(folder, path.name)
-        with unfinished.open("w", encoding="utf-8") as stream:
-            stream.write(text)
-            stream.flush()
-            os.fsync(stream.fileno())
-        if before.exists():
-            shutil.copymode(before, unfinished)
-        unfinished.replace(path)

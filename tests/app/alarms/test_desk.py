@@ -152,3 +152,16 @@ def test_the_events_alone_restore_the_alarms():
     assert again.desk.alarms() == []
     assert again.goes(Status.CONNECTING).desk.alarms() == evening.desk.alarms()
     assert (again.events, again.desk.soundings) == ([], 1)
+
+
+def test_an_alarm_follows_its_zone_to_a_new_name_even_out_of_sight():
+    evening = Evening().goes(6, 5)
+    evening.desk.acknowledge(evening.alarm(), "Control", "half an emoji \ud83d")
+    evening.desk.rename({CROWD.place: ("gate", "pit")})
+    evening.desk.update(
+        [Reading("gate", "pit", Status.DARK, "m", Origin.LIVE, limits=Limits((1, 2, 3)))], EMPTY_VENUE
+    )
+    (alarm,) = evening.desk.alarms()
+    assert (alarm.subject.zone, alarm.level, alarm.acknowledged_by) == ("pit", Level.CRITICAL, "Control")
+    assert evening.desk.soundings == 1
+    assert evening.events[-1].note.encode() == b"half an emoji ?"

@@ -154,7 +154,7 @@ def test_the_drills_surge_is_one_alarm_that_escalates_and_the_report_shows_it_an
     qtbot.wait(1500)
 
     with open_archive(log) as archive:
-        found = incidents(archive.events(), archive.span())
+        found = incidents(archive.events(), archive.span(), archive.places())
         query = "SELECT min(unix_s - age_s) FROM readings WHERE zone = 'Barrier' AND level = ?"
         crossed_s = [
             archive.record.execute(query, (level,)).fetchone()[0] for level in ("warning", "critical")
@@ -272,3 +272,13 @@ def test_settings_groups_and_shelving_are_set_with_the_mouse(qtbot, window, hall
     qtbot.waitUntil(
         lambda: not window.banner.rows and "Shelved: lost sight at Foyer until" in all_text(window.banner)
     )
+
+
+def test_a_second_channel_with_no_password_typed_keeps_the_recorders_own(qtbot, window, passwords):
+    for address, user in (("rtsp://admin:hunter2@127.0.0.1:9/1", "admin"), ("rtsp://127.0.0.1:9/2", "admin")):
+        window.sources.ask_for_camera()
+        dialog = visible(window, CameraDialog)
+        type_into(qtbot, dialog.user, user)
+        enter(qtbot, dialog.address, address)
+        assert passwords == {"admin@127.0.0.1:9": "hunter2"}
+    assert len(load_venue(window.venue.file.path).cameras) == 2

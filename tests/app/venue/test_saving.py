@@ -128,3 +128,49 @@ def test_opening_hours_run_past_midnight_and_the_weeks_end(when, is_open):
     moment = datetime.fromisoformat(f"2027-01-{when}+01:00")  # The first is a Friday.
     assert Hours(fri="10:00-12:00, 18:00 – 2.00", sun="20:00-01:00").open_at(moment) == is_open
     assert Hours().open_at(moment)
+
+
+@pytest.mark.parametrize("end", ["", "\n# The end"])
+def test_a_file_without_a_last_newline_takes_another_camera(tmp_path, end):
+    (tmp_path / "venue.toml").write_text(f"version = 1\n[[camera]]\nname = 'a'\nsource = 0{end}")
+    file = VenueFile(tmp_path / "venue.toml")
+    file.save(file.venue.with_camera(camera_for(parse_source("1"))))
+    assert len(load_venue(file.path).cameras) == 2
+    assert end in file.path.read_text()
+
+
+def test_a_camera_that_is_commented_out_outlives_its_neighbours(tmp_path):
+    spare = "# [[camera]]\n# name = 'spare'\n"
+    (tmp_path / "venue.toml").write_text(TEXT.replace("# On the mast", f"{spare}\n# On the mast"))
+    file = VenueFile(tmp_path / "venue.toml")
+    for name in ("south", "north"):
+        file.save(file.venue.with_camera(None, name))
+        assert spare in file.path.read_text()
+
+
+def test_a_layout_that_cannot_be_edited_is_left_alone_and_saved_elsewhere(tmp_path):
+    text = """version = 1
+[[camera]]
+name = 'a'
+source = 0
+[[group]]
+name = 'g'
+zones = [['a', 'all']]
+[[camera.zone]]
+name = 'z'
+polygon = [[0, 0], [1, 0], [1, 1]]
+"""
+    (tmp_path / "venue.toml").write_text(text)
+    file = VenueFile(tmp_path / "venue.toml")
+    venue = file.venue.with_camera(file.venue.cameras[0].changed(zones=()), "a")
+    with pytest.raises(UserError, match="save it elsewhere"):
+        file.save(venue)
+    file.save(venue, tmp_path / "other.toml")
+    assert ((tmp_path / "venue.toml").read_text(), load_venue(tmp_path / "other.toml")) == (text, venue)
+
+
+@pytest.mark.parametrize("query", ["u=a&p=hunter2", "psw=hunter2", "apikey=hunter2", "loginpas=hunter2"])
+def test_an_address_with_a_secret_in_it_cannot_be_shared(query):
+    with pytest.raises(UserError, match="in its place"):
+        parse_source(f"http://camera.example/video?{query}").shareable()
+    assert parse_source("http://camera.example/video?p=1&fps=5").shareable()

@@ -1,27 +1,19 @@
-"""Finding and reading labelled images."""
+"""Finding and reading labelled images. The format is recognised from the folder."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from crowdgauge_engine.errors import UserError
-from crowdgauge_training.labels import points_csv, shanghaitech
-from crowdgauge_training.labels.image import LabelledImage
-
-Split = Literal["train", "test"]
-
-
-@dataclass(frozen=True)
-class LabelledSet:
-    name: str
-    terms: str
-    images: list[LabelledImage]
-    split: Split | None
-    """None where the folder does not say."""
-    own_labels: bool = False
-
+from crowdgauge_training.labels import data_sets, points_csv, tools
+from crowdgauge_training.labels.image import LabelledSet, Split
 
 _SPLITS: dict[str, Split] = {"test": "test", "test_data": "test", "train": "train", "train_data": "train"}
+_READERS = (
+    points_csv.read_folder,
+    data_sets.read_shanghaitech,
+    data_sets.read_ucf,
+    data_sets.read_mall,
+    tools.read_exports,
+)
 
 
 def find_sets(folder: Path, depth: int = 3, split: Split | None = None) -> list[LabelledSet]:
@@ -31,19 +23,20 @@ def find_sets(folder: Path, depth: int = 3, split: Split | None = None) -> list[
     named = _SPLITS.get(folder.name.lower()) or _SPLITS.get(folder.resolve().name.lower())
     split = "test" if split == "test" else named or split
     folder = folder.resolve()
-    name = f"{folder.parent.name}/{folder.name}" if split else folder.name
-    if (folder / points_csv.FILE_NAME).is_file():
-        images = points_csv.read_points_csv(folder / points_csv.FILE_NAME)
-        return [LabelledSet(name, "the user's own labels", images, split, own_labels=True)] if images else []
-    if truth := shanghaitech.truth_folder(folder):
-        images = shanghaitech.read_split(folder, truth)
-        return [LabelledSet(name, shanghaitech.TERMS, images, split)] if images else []
+    if found := next(filter(None, (read(folder) for read in _READERS)), None):
+        found.name, found.split = f"{folder.parent.name}/{folder.name}" if split else folder.name, split
+        return [found]
     # Zips made on a Mac carry a __MACOSX twin of every folder.
     below = sorted(path for path in folder.glob("[!._]*") if path.is_dir()) if depth else []
     return [found for child in below for found in find_sets(child, depth - 1, split)]
 
 
 def require_sets(folder: Path) -> list[LabelledSet]:
-    if sets := find_sets(folder):
+    found = find_sets(folder)
+    if sets := [each for each in found if each.images]:
+        sets[0].notes += [note for each in found if not each.images for note in each.notes]
         return sets
-    raise UserError(f"{folder} holds no labels: expected rows in a points.csv, or ShanghaiTech's folders.")
+    expected = "Expected a points.csv, points from CVAT, LabelMe or Label Studio, or a public data set."
+    raise UserError(
+        f"{folder} holds no labels. {' '.join(note for each in found for note in each.notes) or expected}"
+    )

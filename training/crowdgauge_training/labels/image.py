@@ -1,14 +1,17 @@
 """Labelled pictures."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 Points: TypeAlias = NDArray[np.float64]
 """N × 2, as x and y in pixels of the upright image."""
+Split = Literal["train", "test"]
+OWN_TERMS = "the user's own labels"
 
 
 def inside(points_xy: Points, frame_wh: tuple[int, int]) -> NDArray[np.bool_]:
@@ -20,6 +23,37 @@ class LabelledImage:
     path: Path
     heads_xy: Points
     """Every labelled point, with duplicates and those beyond the edge, as published figures count them."""
+    label_file: Path | None = None
+    lines: tuple[int, ...] = ()
+    """Of each point, where the file has one for each."""
+    labelled_wh: tuple[int, int] | None = None
+    """The size of the picture on which the points were placed, where the file says."""
+
+    def where(self, point: int = 0) -> str:
+        return (
+            f"{self.label_file}, line {self.lines[point]}"
+            if self.lines
+            else str(self.label_file or self.path)
+        )
+
+    def digest(self) -> str:
+        """By which a model's card says that it has learned from this picture."""
+        return hashlib.sha256(self.path.read_bytes()).hexdigest()[:16]
+
+
+@dataclass
+class LabelledSet:
+    images: list[LabelledImage]
+    terms: str = OWN_TERMS
+    notes: list[str] = field(default_factory=list)
+    """What the files hold that is not used, for the user to hear."""
+    name: str = ""
+    split: Split | None = None
+    """None where the folder does not say."""
+
+    @property
+    def own_labels(self) -> bool:
+        return self.terms == OWN_TERMS
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """Our own labels: a folder of images with `points.csv`, one `image,x,y` row per head."""
 
 import csv
+import io
 import math
+import os
 import re
 from pathlib import Path
 from unicodedata import normalize
@@ -9,13 +11,40 @@ from unicodedata import normalize
 import numpy as np
 
 from crowdgauge_engine.errors import UserError
-from crowdgauge_training.labels.image import LabelledImage
+from crowdgauge_engine.files import write_whole
+from crowdgauge_training.labels.image import LabelledImage, LabelledSet, Points
 
 FILE_NAME = "points.csv"
 _COLUMNS = ("image", "x", "y")
 
 
-def read_points_csv(path: Path) -> list[LabelledImage]:
+def read_folder(folder: Path) -> LabelledSet | None:
+    path = folder / FILE_NAME
+    return LabelledSet(_read(path)) if path.is_file() else None
+
+
+def read_points(path: Path, skip_missing: bool = False) -> dict[Path, Points]:
+    return {image.path: image.heads_xy for image in _read(path, skip_missing)}
+
+
+def write_points(path: Path, heads: dict[Path, Points]) -> None:
+    write_whole(path, [as_bytes(path.parent, heads)])
+
+
+def as_bytes(folder: Path, heads: dict[Path, Points]) -> bytes:
+    text = io.StringIO()
+    table = csv.writer(text, lineterminator="\n")
+    table.writerow(_COLUMNS)
+    for image, heads_xy in sorted(heads.items()):
+        name = Path(os.path.relpath(image, folder)).as_posix()
+        # The same file, but not a formula to a spreadsheet.
+        name = f"./{name}" if name.startswith(("=", "+", "-", "@")) else name
+        table.writerows([(name, *xy) for xy in heads_xy.round(2).tolist()] or [(name, "", "")])
+    # Without the mark, Excel would save accented names back in another encoding.
+    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
+
+
+def _read(path: Path, skip_missing: bool = False) -> list[LabelledImage]:
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
         header = next((line for line in lines if line.strip(",;\t ")), "")
@@ -30,7 +59,7 @@ def read_points_csv(path: Path) -> list[LabelledImage]:
 
     # A Mac spells the accents of file names differently.
     on_disk = {normalize("NFC", each.name): each.name for each in path.parent.iterdir()}
-    heads: dict[Path, list[tuple[float, float]]] = {}
+    heads: dict[Path, list[tuple[float, float, int]]] = {}
     for line, cells in rows[1:]:
         where = f"{path}, line {line}"
         if any(cells[len(names) :]):
@@ -39,11 +68,18 @@ def read_points_csv(path: Path) -> list[LabelledImage]:
         image, x, y = (row.get(column, "") for column in _COLUMNS)
         image_path = path.parent / on_disk.get(normalize("NFC", image), image)
         if image_path not in heads and not image_path.is_file():
+            if skip_missing:
+                continue
             raise UserError(f"{where}: there is no image “{image}” in that folder.")
         points = heads.setdefault(image_path, [])
         if x or y:
-            points.append((_pixels(x, delimiter, where), _pixels(y, delimiter, where)))
-    return [LabelledImage(image, np.array(xy).reshape(-1, 2)) for image, xy in sorted(heads.items())]
+            points.append((_pixels(x, delimiter, where), _pixels(y, delimiter, where), line))
+    return [
+        LabelledImage(
+            image, np.reshape([each[:2] for each in points], (-1, 2)), path, tuple(each[2] for each in points)
+        )
+        for image, points in sorted(heads.items())
+    ]
 
 
 def _pixels(cell: str, delimiter: str, where: str) -> float:

@@ -10,11 +10,15 @@ from crowdgauge_training.labels.image import Points, inside
 
 
 def random_crop(
-    frame_bgr: Frame, heads_xy: Points, side_px: int, rng: np.random.Generator
+    frame_bgr: Frame,
+    heads_xy: Points,
+    side_px: int,
+    rng: np.random.Generator,
+    zooms: tuple[float, float] | None = None,
 ) -> tuple[Frame, Points]:
     """A square at a random zoom, perhaps mirrored, with the heads that lie in it."""
     # One crop in ten is a close-up: the data sets have few large heads, and real cameras many.
-    low, high = (1.5, 2.4) if rng.random() < 0.1 else (0.62, 1.5)
+    low, high = zooms or ((1.5, 2.4) if rng.random() < 0.1 else (0.62, 1.5))
     zoom = math.exp(rng.uniform(math.log(low), math.log(high))) * np.exp(rng.uniform(-0.07, 0.07, 2))
     frame_wh = np.array(size_wh(frame_bgr))
     zoom *= max(1, (side_px / zoom / frame_wh).max())

@@ -10,9 +10,11 @@ import numpy as np
 
 from crowdgauge_engine.card import TrainingData, WorkingSizes
 from crowdgauge_engine.errors import UserError
-from crowdgauge_engine.frames import IMAGE_SUFFIXES, Frame, read_image, resize, size_wh
-from crowdgauge_training.labels import LabelledSet, require_sets
-from crowdgauge_training.labels.image import EmptyScenes, LabelledImage, Points, inside
+from crowdgauge_engine.frames import Frame, images_in, read_image, resize, size_wh
+from crowdgauge_training.evaluation import evenly
+from crowdgauge_training.labels import require_sets
+from crowdgauge_training.labels.fit import require_same_size
+from crowdgauge_training.labels.image import EmptyScenes, LabelledImage, LabelledSet, Points, inside
 from crowdgauge_training.recipes import Recipe
 from crowdgauge_training.simulation.crowd import CYCLE_S
 from crowdgauge_training.simulation.pinhole import PinholeCamera
@@ -66,7 +68,7 @@ def load_corpus(
         raise UserError(f"Training needs at least {MIN_IMAGES} labelled images that are not test images.")
 
     if empty:
-        paths = sorted(path for path in empty.folder.glob("*") if path.suffix.lower() in IMAGE_SUFFIXES)
+        paths = images_in(empty.folder)
         if not paths:
             raise UserError(f"{empty.folder} holds no images.")
         corpus.empty = [Picture(read_image(path), _NO_HEADS) for path in paths]
@@ -86,22 +88,25 @@ def _add_set(
     corpus: Corpus, found: LabelledSet, test_thumbnails: Frame, recipe: Recipe, say: Callable[[str], None]
 ) -> None:
     usable, outside = [], 0
+    for note in found.notes:
+        say(note)
     for image in found.images:
         frame_bgr = read_image(image.path)
+        require_same_size(image, size_wh(frame_bgr))
         # Frames of one fixed camera are all alike in a thumbnail, so only photo collections are screened.
         likeness = test_thumbnails @ _thumbnail(frame_bgr)
         if not found.own_labels and (likeness > _SAME_PICTURE_CORRELATION).any():
             say(f"Left out {image.path}: it is the same picture as a test image.")
             continue
         outside += int((~inside(image.heads_xy, size_wh(frame_bgr))).sum())
-        usable.append((image, _at_working_size(frame_bgr, image.heads_xy)))
+        usable.append((image, at_working_size(frame_bgr, image.heads_xy, WorkingSizes())))
     if outside:
         say(f"{found.name}: {outside} points lie outside their image and are not trained on.")
 
     # Evenly spaced by crowd size, so that even a small split spans sparse and dense.
     usable.sort(key=lambda pair: len(pair[0].heads_xy))
     held = max(1, round(len(usable) * recipe.validation_share))
-    held_out = {int((k + 0.5) * len(usable) / held) for k in range(held)}
+    held_out = set(evenly(range(len(usable)), held))
     for index, (image, picture) in enumerate(usable):
         if index in held_out:
             corpus.validation.append(picture)
@@ -111,8 +116,8 @@ def _add_set(
     corpus.credits.append(TrainingData(name=found.name, images=max(len(usable) - held, 0), terms=found.terms))
 
 
-def _at_working_size(frame_bgr: Frame, heads_xy: Points) -> Picture:
-    working_wh = WorkingSizes().fit(size_wh(frame_bgr))
+def at_working_size(frame_bgr: Frame, heads_xy: Points, sizes: WorkingSizes) -> Picture:
+    working_wh = sizes.fit(size_wh(frame_bgr))
     return Picture(resize(frame_bgr, working_wh), heads_xy * working_wh / size_wh(frame_bgr))
 
 

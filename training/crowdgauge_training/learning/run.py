@@ -1,6 +1,5 @@
 """A whole training run: load, train with progress and curves, export."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -47,7 +46,7 @@ def run(job: Job) -> None:
             "seed": job.seed,
             "data set": corpus.fingerprint(),
             "recipe": asdict(job.recipe) | {"steps": 0},
-            "model to start from": job.parent and hashlib.sha256(job.parent.network_onnx).hexdigest(),
+            "model to start from": job.parent and job.parent.digest(),
         }
         folder = RunFolder(job.run_dir, identity)
         trainer = Trainer(job.recipe, corpus, folder, process, job.seed, job.parent)

@@ -57,7 +57,7 @@ def _load(folder: Path, span: Span | None, wanted: Place | None) -> _Loaded:
             place,
             archive.curve(place, past, _POINTS),
             archive.limits_during(place, past),
-            incidents(archive.events(), span),
+            incidents(archive.events(), span, archive.places(span)),
         )
 
 

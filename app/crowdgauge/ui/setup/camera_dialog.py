@@ -80,6 +80,7 @@ class CameraDialog(Form):
         old, new = before and before.source.endpoint, source.endpoint
         if same_login and old and new and old.host == new.host:
             password = old.password.get_secret_value()
+        password = password or (new.password.get_secret_value() if new else "")
         # A user with no password typed is looked up in the keyring, unless the camera is new.
         if not variable and (password or not before):
             source = with_login(source, user, password)
@@ -99,6 +100,7 @@ class CameraDialog(Form):
             self._venue.leave_drill()
         elif now := self._venue.venue.camera(self._before.name):
             # Its zones may have been edited while this was open.
+            now = now if now.source.identity == camera.source.identity else now.with_another_view()
             camera = now.changed(
                 **{key: getattr(camera, key) for key in ("name", "source", "user", "password_env")}
             )

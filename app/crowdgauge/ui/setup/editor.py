@@ -232,6 +232,7 @@ class Editor(QWidget):
                 else now.landmarks
             )
             parts = {"zones": drawn.zones, "masks": drawn.masks, "calibration": drawn.calibration}
+            now = now.with_another_view() if self._has_moved() else now
             self._venue.change_camera(
                 now.changed(landmarks=landmarks, **parts), self.camera_name, self.drawing.renamed
             )

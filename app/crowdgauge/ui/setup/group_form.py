@@ -4,7 +4,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from crowdgauge.monitoring.open_venue import OpenVenue
-from crowdgauge.reading import WHOLE_FRAME, place_name
+from crowdgauge.reading import GROUP_TOTAL, WHOLE_FRAME, place_name
 from crowdgauge.ui.controls import Form, button, number
 from crowdgauge.venue.model import Group
 from crowdgauge_engine.errors import UserError
@@ -71,4 +71,5 @@ class GroupForm(Form):
         groups = [group if each == chosen else each for each in now.groups] + (
             [] if chosen in now.groups else [group]
         )
-        self._venue.change(now.changed(groups=[each for each in groups if each]))
+        renamed = {(chosen.name, GROUP_TOTAL): (group.name, GROUP_TOTAL)} if chosen and group else None
+        self._venue.change(now.changed(groups=[each for each in groups if each]), renamed)

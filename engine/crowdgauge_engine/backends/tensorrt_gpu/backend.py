@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -18,6 +19,7 @@ from crowdgauge_engine.backends.tensorrt_gpu.cuda import Buffer, Gpu, Stream
 from crowdgauge_engine.backends.tensorrt_gpu.graph import fp16_graph
 from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.card import STRIDE
+from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import Frame, size_wh
 
 
@@ -79,7 +81,8 @@ class TensorRtBackend(Backend):
         engine = self._runtime.deserialize_cuda_engine(plan)
         if engine is None:
             raise ERRORS.failure("load the engine that it had built")
-        cached.write(plan)
+        with suppress(OSError, UserError):  # On a full disk it still counts, and is built again next time.
+            cached.write(plan)
         return engine
 
     def _profile_for(self, size: Size) -> Profile:

@@ -1,13 +1,13 @@
 """Built engines on disk. TensorRT may crash on a damaged plan, so each is sealed with a checksum."""
 
 import hashlib
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
 
 from crowdgauge_engine.backends.profiles import Profile
+from crowdgauge_engine.files import write_whole
 
 _SEAL_BYTES = hashlib.sha256().digest_size
 
@@ -33,19 +33,14 @@ class CachedEngine:
         """None if it is missing, truncated, damaged, or another's under this name."""
         try:
             content = self.path.read_bytes()
-        except FileNotFoundError:
+        except OSError:
             return None
         plan = content[_SEAL_BYTES:]
         return plan if content[:_SEAL_BYTES] == self._seal(plan) else None
 
     def write(self, plan: bytes) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = self.path.with_suffix(f".{os.getpid()}.part")
-        try:
-            unfinished.write_bytes(self._seal(plan) + plan)
-            unfinished.replace(self.path)
-        finally:
-            unfinished.unlink(missing_ok=True)
+        write_whole(self.path, [self._seal(plan), plan])
 
     def _key(self) -> str:
         model = hashlib.sha256(self.graph_onnx).hexdigest()

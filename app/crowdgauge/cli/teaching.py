@@ -1,0 +1,155 @@
+"""`crowdgauge collect` and `crowdgauge finetune`."""
+
+import signal
+import sys
+import time
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Annotated
+
+import cv2
+import typer
+from crowdgauge_training.tuning.collection import USUAL_FRAMES, FramePicker
+
+from crowdgauge.capture.recording import video_frames
+from crowdgauge.capture.source import Kind
+from crowdgauge.cli import options
+from crowdgauge.cli.counting import open_counter
+from crowdgauge.monitoring.collecting import LiveCollector
+from crowdgauge.monitoring.monitor import Monitor
+from crowdgauge.monitoring.picture_health import Thumbnail
+from crowdgauge.venue.camera import CameraSettings
+from crowdgauge.venue.loading import venue_from
+from crowdgauge.venue.model import Venue
+from crowdgauge_engine.backends import BackendName
+from crowdgauge_engine.bundle import DEFAULT_MODEL, SUFFIX, load_bundle, shipped_models
+from crowdgauge_engine.counter import Counter, require_scale
+from crowdgauge_engine.errors import UserError
+from crowdgauge_engine.files import require_writable
+from crowdgauge_engine.frames import Frame
+from crowdgauge_training import accuracy_report, evaluation, labels
+from crowdgauge_training.command import require_training_packages
+from crowdgauge_training.tuning import plan
+
+_LOOKS_PER_FRAME = 8
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def collect(
+    source: Annotated[str, typer.Argument(metavar="SOURCE | VENUE.toml", help="A camera or a recording.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to add the frames to.")],
+    frames: Annotated[int, typer.Option(min=1, max=plan.MAX_FRAMES)] = USUAL_FRAMES,
+    duration: Annotated[
+        float, typer.Option(metavar="SECONDS", help="How long to watch a live camera.")
+    ] = 600,
+    camera: Annotated[str | None, typer.Option(metavar="NAME", help="Which of a venue's cameras.")] = None,
+    model: options.Model = DEFAULT_MODEL,
+    backend: options.Backend = BackendName.AUTO,
+) -> None:
+    """Pick frames to label that differ in crowd, light and time. Ctrl+C keeps those picked so far."""
+    venue = venue_from([source])
+    chosen = venue.camera(camera) if camera else venue.cameras[0] if len(venue.cameras) == 1 else None
+    if chosen is None:
+        raise UserError(f"--camera names one of {', '.join(each.name for each in venue.cameras)}.")
+    out.mkdir(parents=True, exist_ok=True)
+    require_writable(out / "frame")
+    picker = FramePicker(frames)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with open_counter(model, backend, None) as counter, suppress(KeyboardInterrupt):
+        if chosen.source.kind is Kind.FILE:
+            path = Path(chosen.source.address.get_secret_value())
+            for seconds, frame_bgr in _samples(path, _LOOKS_PER_FRAME * frames):
+                if not Thumbnail(frame_bgr).unusable():
+                    picker.offer(
+                        frame_bgr, counter.density(frame_bgr).count, seconds, f"{path.stem}-{seconds:09.2f}s"
+                    )
+        else:
+            _watch(chosen, counter, LiveCollector(picker), duration)
+    if not len(picker):
+        raise UserError(f"{chosen.name} gave no picture that could be counted.")
+    picker.save(out)
+    print(f"{picker} are in {out}.")
+
+
+def _samples(path: Path, about: int) -> Iterator[tuple[float, Frame]]:
+    step = max(int(cv2.VideoCapture(str(path), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT)) // about, 1)
+    for index, sample in enumerate(video_frames(path)):
+        if index % step == 0:
+            yield sample
+
+
+def _watch(camera: CameraSettings, counter: Counter, collector: LiveCollector, duration_s: float) -> None:
+    _say(f"Watching {camera.name} for {duration_s:g} s.")
+    with closing(Monitor(counter, frame_every_s=0.5)) as monitor:
+        monitor.watch(Venue(version=1, camera=(camera,)))
+        until_s, told = time.monotonic() + duration_s, None
+        while time.monotonic() < until_s and not (view := monitor.views()[0]).feed.finished:
+            collector.look(view)
+            if view.unknown and view.unknown != told:
+                _say((told := view.unknown).reason)
+            time.sleep(0.1)
+
+
+def finetune(
+    data: options.Labels,
+    out: Annotated[Path, typer.Option(metavar="MODEL", help=f"The {SUFFIX} file to write.")],
+    as_json: options.Json = False,
+    model: Annotated[str, typer.Option(metavar="NAME|PATH", help="The model to start from.")] = DEFAULT_MODEL,
+    scale: Annotated[
+        float | None, typer.Option(help="The working scale.", show_default="the best of five")
+    ] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="NAME|PATH", help="The model to beat.", show_default="--model")
+    ] = None,
+    against_scale: Annotated[float | None, typer.Option(help="Its scale.", show_default="its card's")] = None,
+    steps: Annotated[int | None, typer.Option(min=1, show_default="a few minutes' worth")] = None,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+) -> None:
+    """Teach a model one camera from about 20 labelled frames, and say whether that helped."""
+    for each in (scale, against_scale):
+        require_scale(each)
+    if out.exists() and not zipfile.is_zipfile(out):
+        raise UserError(f"--out names the model's file, and {out} is something else.")
+    if out.resolve() in {
+        Path(each).resolve() for each in (model, against or model, *map(str, shipped_models().values()))
+    }:
+        raise UserError(f"{out} is needed to go back to: give the new model another name.")
+    sets = labels.require_sets(data)
+    sets = [found for found in sets if found.split != "test"]
+    if not sets:
+        raise UserError(
+            f"{data} holds only test images, which are never learned from: rename it if they are not."
+        )
+    parent = load_bundle(model)
+    rival = Counter.on_cpu(load_bundle(against) if against else parent)
+    images = [image for found in sets for image in found.images]
+    to_learn, held_out = plan.split(images, {*parent.card.learned_images, *rival.card.learned_images})
+    require_training_packages()
+    out.parent.mkdir(parents=True, exist_ok=True)
+    require_writable(out)
+
+    counter = Counter.on_cpu(parent) if against else rival
+    notes = [note for found in sets for note in found.notes] + evaluation.evaluate(
+        counter, to_learn + held_out
+    ).notes
+    for note in notes:
+        _say(note)
+    scale = scale or plan.best_scale(counter, to_learn)
+    _say(
+        f"Learning from {len(to_learn)} frames at scale {scale:g}; {len(held_out)} are held out to judge by."
+    )
+    before = evaluation.evaluate(rival, held_out, against_scale)
+
+    from crowdgauge_training.tuning.run import Job, run
+
+    terms = "; ".join(dict.fromkeys(found.terms for found in sets))
+    verdict = run(Job(parent, to_learn, held_out, before, terms, scale, steps, seed, out), _say)
+    report = out.with_name(f"{out.name}.html")
+    accuracy_report.write_html(verdict, report)
+    _say(f"The model is {out}, and its report {report}.")
+    print(verdict.model_dump_json() if as_json else accuracy_report.as_text(verdict))

@@ -1,0 +1,234 @@
+"""The page on which a camera's accuracy is measured and mended."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QHBoxLayout, QProgressBar, QScrollArea, QStackedWidget, QVBoxLayout, QWidget
+
+from crowdgauge.monitoring.collecting import LiveCollector
+from crowdgauge.monitoring.monitor import Monitor
+from crowdgauge.monitoring.open_venue import OpenVenue
+from crowdgauge.monitoring.view import CameraView
+from crowdgauge.ui import theme
+from crowdgauge.ui.background import in_background
+from crowdgauge.ui.controls import button, card, paragraph, row
+from crowdgauge.ui.file_dialogs import ask_for_file, ask_for_folder, ask_for_video
+from crowdgauge.ui.teach.labeller import Labeller
+from crowdgauge.ui.teach.lesson import Lesson
+from crowdgauge.ui.teach.result_view import ResultView
+from crowdgauge.ui.text import ElidedLabel, Label
+from crowdgauge_engine.bundle import SUFFIX
+from crowdgauge_engine.errors import UserError
+from crowdgauge_training.evaluation import Evaluation, Verdict
+from crowdgauge_training.labels.store import LabelStore
+from crowdgauge_training.tuning.collection import FramePicker
+
+
+class TeachPage(QWidget):
+    finished = pyqtSignal()
+
+    def __init__(self, camera: str, monitor: Monitor, venue: OpenVenue) -> None:
+        super().__init__()
+        self.camera_name, self.lesson = camera, Lesson(self, camera, monitor, venue)
+        self.collector: LiveCollector | None = None
+        self._has_previous = False
+        self.labeller, self.result, self._shown = (
+            Labeller(self.lesson.propose),
+            ResultView(),
+            QStackedWidget(),
+        )
+        self.note, self.labelled, self.model = paragraph(), paragraph(), paragraph()
+        self.folder, self.progress = ElidedLabel(size_px=12), QProgressBar()
+        self.progress.setTextVisible(False)
+        acts: dict[str, Callable[[], object]] = {
+            "From the camera": self._switch_collecting,
+            "Recording…": lambda: ask_for_video(
+                self, partial(self._start, self.lesson.collect_from, "Picking frames…")
+            ),
+            "Folder…": lambda: ask_for_folder(
+                self, "Folder of frames, with or without labels", self._use_folder
+            ),
+            "Label": self._label,
+            "Measure": partial(self._start, self.lesson.measure, "Measuring…"),
+            "Fine-tune": partial(self._start, self.lesson.finetune, "Fine-tuning…"),
+            "Cancel": self._cancel,
+            "Use the new model": self.lesson.assign_new,
+            "Go back": self.lesson.go_back,
+            "File…": lambda: ask_for_file(
+                self, "A model for this camera", f"Models (*{SUFFIX})", self.lesson.assign
+            ),
+            "Close": self.finished.emit,
+        }
+        self.buttons = {text: button(text, partial(self._attempt, act)) for text, act in acts.items()}
+        self.labeller.changed.connect(self._refresh)
+        self.result.frame_chosen.connect(self._label)
+        self.lesson.said.connect(lambda line: self.note.show_text(line, theme.MUTED))
+        self.lesson.failed.connect(self._failed)
+        self.lesson.stepped.connect(self._stepped)
+        self.lesson.collected.connect(lambda: self._use_folder(self.lesson.folder))
+        self.lesson.measured.connect(self._measured)
+        self.lesson.judged.connect(self._judged)
+        self._lay_out()
+        self._use_folder(self.lesson.folder)
+
+    @property
+    def busy(self) -> bool:
+        return self.lesson.job is not None or self.collector is not None
+
+    def show_view(self, view: CameraView) -> None:
+        if self.collector:
+            self.collector.look(view)
+            self.note.show_text(
+                f"{self.collector.picker} so far. Let it run through quiet and busy times; you can leave "
+                "this page.",
+                theme.TEXT,
+            )
+        found = view.accuracy
+        measured = (
+            f"On {found.frames} frames of about {found.mean_people:.0f} people it was off by "
+            f"{found.mae:.1f} on average (bias {found.bias:+.1f})."
+            if found
+            else "Unverified."
+        )
+        self.model.setText(f"{view.readings[0].model}. {measured}")
+        self._has_previous = view.settings.previous is not None
+        self._refresh()
+
+    def stop(self) -> None:
+        """Frames that were picked are kept."""
+        if self.collector:
+            self._attempt(self._switch_collecting)
+        if job := self.lesson.job:
+            job.cancel()
+            job.wait()
+
+    def _lay_out(self) -> None:
+        side, steps, made = card(), QWidget(), self.buttons
+        column = QVBoxLayout(steps)
+        column.setContentsMargins(0, 0, 0, 0)
+        for title, widgets in {
+            "1  Collect about 20 frames": [
+                row(made["From the camera"], made["Recording…"], made["Folder…"]),
+                row(self.folder),
+            ],
+            "2  Label them": [row(self.labelled, made["Label"])],
+            "3  Measure the model, or teach it": [
+                row(made["Measure"], made["Fine-tune"], made["Cancel"]),
+                row(self.progress),
+            ],
+            "4  This camera’s model": [
+                row(self.model),
+                row(made["Use the new model"], made["Go back"], made["File…"]),
+            ],
+        }.items():
+            column.addSpacing(8)
+            column.addWidget(Label(title, 14, bold=True))
+            for layout in widgets:
+                column.addLayout(layout)
+        column.addSpacing(8)
+        column.addWidget(self.note)
+        column.addStretch()
+        scroll = QScrollArea()
+        scroll.setObjectName("bare")
+        scroll.setWidgetResizable(True)
+        scroll.setWidget(steps)
+        side.setFixedWidth(380)
+        column = QVBoxLayout(side)
+        column.setContentsMargins(14, 12, 14, 12)
+        column.addWidget(ElidedLabel(self.camera_name, 17, bold=True))
+        column.addWidget(scroll, 1)
+        column.addLayout(row(None, made["Close"]))
+        self._shown.addWidget(self.labeller)
+        self._shown.addWidget(self.result)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(10, 8, 10, 8)
+        layout.setSpacing(10)
+        layout.addWidget(self._shown, 1)
+        layout.addWidget(side)
+
+    def _refresh(self) -> None:
+        store, running = self.labeller.store, self.lesson.job is not None
+        confirmed = len(store.confirmed) if store else 0
+        self.labelled.setText(f"{confirmed} of {len(store.images) if store else 0} confirmed")
+        enabled = {
+            "From the camera": not running,
+            **dict.fromkeys(("Recording…", "Folder…", "Close"), not self.busy),
+            **dict.fromkeys(("Measure", "Fine-tune"), confirmed > 0 and not self.busy),
+            "Cancel": running,
+            "Use the new model": self.lesson.verdict is not None,
+            "Go back": self._has_previous,
+        }
+        for text, state in enabled.items():
+            self.buttons[text].setEnabled(state)
+        self.buttons["From the camera"].setText("Stop and keep" if self.collector else "From the camera")
+        self.progress.setVisible(running)
+
+    def _attempt(self, act: Callable[[], object]) -> None:
+        self.note.setText("")
+        try:
+            act()
+        except UserError as error:
+            self._failed(str(error))
+        self._refresh()
+
+    def _failed(self, reason: str) -> None:
+        self.note.show_text(reason, theme.PROBLEM)
+        self._shown.setCurrentWidget(self.labeller)
+        self._refresh()
+
+    def _use_folder(self, folder: Path) -> None:
+        def opened(store: LabelStore) -> None:
+            self.lesson.folder = store.folder
+            self.folder.show_text(str(store.folder), theme.MUTED)
+            self.note.show_text(" ".join(store.notes), theme.TEXT)
+            self.labeller.use(store)
+            self._label()
+
+        in_background(self, partial(LabelStore, folder), opened, self._failed)
+
+    def _switch_collecting(self) -> None:
+        if self.collector:
+            self.collector.picker.save(self.lesson.folder)
+            self._use_folder(self.lesson.folder)
+        self.collector = None if self.collector else LiveCollector(FramePicker())
+
+    def _label(self, image: Path | None = None) -> None:
+        if image:
+            self.labeller.open(image)
+        self._shown.setCurrentWidget(self.labeller)
+        self.labeller.canvas.setFocus()
+
+    def _start(self, step: Callable[..., None], headline: str, *arguments: Path) -> None:
+        step(*arguments)
+        self.progress.setRange(0, 0)
+        self.result.start(headline)
+        self._shown.setCurrentWidget(self.result)
+
+    def _cancel(self) -> None:
+        if self.lesson.job:
+            self.lesson.job.cancel()
+
+    def _stepped(self, step: int, steps: int, loss: float) -> None:
+        self.progress.setRange(0, steps * (step < steps))
+        self.progress.setValue(step)
+        self.result.add_loss(step, steps, loss)
+
+    def _measured(self, result: Evaluation) -> None:
+        self._conclude(
+            f"{result.model} is off by {result.mae:.1f} people on average, in frames of about "
+            f"{result.mean_labelled:.0f}.",
+            {result.model: result},
+        )
+
+    def _judged(self, verdict: Verdict) -> None:
+        use = self.buttons["Use the new model"]
+        use.setProperty("primary", verdict.recommended)
+        use.setStyleSheet(use.styleSheet())  # Which makes Qt look at the property again.
+        self._conclude(verdict.advice(), {"Before": verdict.before, "After": verdict.after})
+
+    def _conclude(self, headline: str, evaluations: dict[str, Evaluation]) -> None:
+        self.note.setText("")
+        self.result.show_result(headline, evaluations)
+        self._shown.setCurrentWidget(self.result)

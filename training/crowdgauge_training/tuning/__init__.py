@@ -1,0 +1,1 @@
+"""Teaching a model one camera, from a few labelled frames."""
