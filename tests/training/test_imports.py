@@ -98,7 +98,12 @@ def test_a_task_is_empty_only_if_somebody_finished_it(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("factor", "cause"), [(2, r"points\.csv, line \d+: .* is outside"), (0.5, "only if multiplied by 2")]
+    ("factor", "cause"),
+    [
+        (2, r"points\.csv, line \d+: .* is outside"),
+        (0.5, "only if multiplied by 2"),
+        (1 / np.array([320, 180]), "of 1×1"),
+    ],
 )
 def test_a_points_csv_for_another_resolution_is_refused(labels, counter, tmp_path, factor, cause):
     shutil.copytree(labels, tmp_path / "copy")
@@ -137,3 +142,8 @@ def test_a_draft_is_no_label_and_a_spreadsheets_file_is_kept(tmp_path):
     assert (tmp_path / "points-original.csv").read_text() == theirs
     store.withdraw(first)
     assert "a.jpg" not in read(tmp_path)[0]
+    second.unlink()
+    store = LabelStore(tmp_path)
+    assert "no image “b.jpg”" in store.notes[0]
+    store.keep(first, np.empty((0, 2)), confirm=True)
+    assert list(read(tmp_path)[0]) == ["=é.jpg", "a.jpg"]

@@ -27,6 +27,7 @@ def heads(folder):
 @pytest.mark.parametrize(
     "text",
     [
+        "sep=;\nimage;x;y\na.jpg;1.5;2\né b.jpg;;\na.jpg;1.5;2\n",
         "image,x,y\na.jpg,1.5,2\né b.jpg,,\na.jpg,1.5,2\n",
         "\ufeffImage;X;Y\r\na.jpg;1,5;2\r\n;;\r\né b.jpg;;\r\na.jpg;1,5;2",
         'y, x, image, note\n2, 1.5, "a.jpg", tall\n\n2, 1.5, a.jpg\n,,e\u0301 b.jpg\n',
@@ -47,6 +48,7 @@ def test_points_csv_as_people_save_it(folder, text):
         (b"image,x,y\na.jpg,1,5,2,5\n", "more cells"),
         ("image,x,y\né b.jpg,,\n".encode("cp1252"), "UTF-8"),
         (b'image,x,y\na.jpg,"1,200",5\n', "ambiguous"),
+        (b"image;x;y\na.jpg;1.234;412,5\n", "ambiguous"),
         (b"image,x,y\n", "no labels"),
     ],
 )

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -31,6 +32,14 @@ def test_the_figures_and_a_verdict_that_recommends_only_a_clear_gain():
     )
     assert "3 frames are few" in before.caveats()[0]
     assert evaluation((5, 4), (5, 6)).r2 is None
+    lucky = Verdict(
+        before=evaluation(*[(9, 10)] * 3, (9, 18)),
+        after=evaluation(*[(9, 11.5)] * 4),
+        path="",
+        scale=1,
+        trained_on=9,
+    )
+    assert not lucky.recommended
     for counted, advice in ((6.3, "Not recommended"), (9, "Recommended")):
         after = evaluation((10, counted), (20, 22), (30, 30))
         assert Verdict(before=before, after=after, path="", scale=1, trained_on=9).advice().startswith(advice)
@@ -63,6 +72,10 @@ def test_frames_are_held_out_that_no_model_has_learned_and_too_few_are_refused(l
     images = require_sets(labels)[0].images
     to_learn, held_out = plan.split(images, {image.digest() for image in images[:4]})
     assert (len(to_learn), len(held_out), set(held_out) & {*to_learn, *images[:4]}) == (5, 3, set())
+    sparse = [
+        replace(image, heads_xy=image.heads_xy[: 9 * (index < 3)]) for index, image in enumerate(images)
+    ]
+    assert sorted(len(image.heads_xy) for image in plan.split(sparse, ())[1]) == [0, 9, 9]
     with pytest.raises(UserError, match="at least 8 different labelled frames, and there are 7"):
         plan.split(images[:7] * 2, ())
 
@@ -93,6 +106,7 @@ def test_a_killed_run_harms_nothing_and_a_finished_one_knows_what_it_learned(lab
     for expected in ("Before, haf-lite: MAE", "After, <gate>: MAE", "3 frames are few", "ecommended"):
         assert expected in result.stdout
     assert "<gate>" not in (tmp_path / "<gate>.cgmodel.html").read_text()
+    assert (tmp_path / "<gate>-earlier-1.cgmodel").read_bytes() == before[out]
     assert load_bundle(out).card.working_sizes.scale == 0.5
     figures = json.loads(
         run("evaluate", labels, "--model", out, "--json", "--report", tmp_path / "all.html").stdout

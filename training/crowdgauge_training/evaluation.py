@@ -11,8 +11,11 @@ from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import read_image, size_wh
 from crowdgauge_training.labels.fit import FitCheck
 from crowdgauge_training.labels.image import LabelledImage
+from crowdgauge_training.labels.proposals import are_proposals
 
 FEW_FRAMES = 30
+_HALF_A_PERSON = 0.5
+_NEVER_ALL_RIGHT = 10
 _WORTHWHILE = 0.9
 """Of the error before: a smaller gain on a few frames is chance."""
 
@@ -23,6 +26,8 @@ class FrameResult(BaseModel):
     counted: float
     learned: bool = False
     """The model was trained on it, so it flatters."""
+    uncorrected: bool = False
+    """Its labels are the model's own proposals."""
 
     @property
     def error(self) -> float:
@@ -80,6 +85,12 @@ class Evaluation(BaseModel):
     def unlearned(self) -> Self:
         return self.model_copy(update={"frames": [frame for frame in self.frames if not frame.learned]})
 
+    @property
+    def judges_itself(self) -> bool:
+        """With a few people in view the model may really be right every time. With more it never is."""
+        full = [frame.uncorrected for frame in self.frames if frame.labelled >= _NEVER_ALL_RIGHT]
+        return sum(full) > len(full) / 2
+
     def for_card(self) -> dict[str, Any]:
         return {key: round(getattr(self, key), 2) for key in ("images", "mae", "rmse", "bias")}
 
@@ -93,8 +104,12 @@ class Evaluation(BaseModel):
         number, said = len(self.frames), []
         if learned := sum(frame.learned for frame in self.frames):
             said.append(f"The model was trained on {learned} of these {number} frames, so they flatter it.")
-        if number == 1:
-            said.append("One frame says next to nothing about the others.")
+        if self.judges_itself:
+            said.append(
+                "Most labels are the model’s own proposals, uncorrected, so this says nothing of its error."
+            )
+        if number < FEW_FRAMES and np.abs(self._errors()).std() < 0.05:
+            said.append(f"So few frames ({number}) say little about the others.")
         elif number < FEW_FRAMES:
             margin = stdtrit(number - 1, 0.975) * np.abs(self._errors()).std(ddof=1) / math.sqrt(number)
             said.append(
@@ -117,7 +132,9 @@ class Verdict(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def recommended(self) -> bool:
-        return bool(self.after.mae < _WORTHWHILE * self.before.mae)
+        pairs = zip(self.before.frames, self.after.frames, strict=True)
+        worse = sum(abs(new.error) > abs(old.error) + _HALF_A_PERSON for old, new in pairs)
+        return bool(self.after.mae < _WORTHWHILE * self.before.mae and worse <= self.after.images / 2)
 
     def advice(self) -> str:
         change = f"the mean error went from {self.before.mae:.1f} to {self.after.mae:.1f} people"
@@ -135,7 +152,11 @@ def evaluate(counter: Counter, images: Iterable[LabelledImage], scale: float | N
         seen = bool(learned) and image.digest() in learned
         frames.append(
             FrameResult(
-                image=str(image.path), labelled=len(image.heads_xy), counted=density.count, learned=seen
+                image=str(image.path),
+                labelled=len(image.heads_xy),
+                counted=density.count,
+                learned=seen,
+                uncorrected=are_proposals(image.heads_xy, density, size_wh(frame_bgr)),
             )
         )
     return Evaluation(

@@ -7,7 +7,7 @@ from datetime import datetime
 from threading import RLock
 
 from crowdgauge.alarms.dwell import CrowdDwell, SightDwell
-from crowdgauge.alarms.events import Alarm, Change, Event, Kind, Subject, after, ending, still_open
+from crowdgauge.alarms.events import RENAMED, Alarm, Change, Event, Kind, Subject, after, ending, still_open
 from crowdgauge.reading import (
     RISING,
     WHOLE_FRAME,
@@ -88,7 +88,7 @@ class AlarmDesk:
                 [each for each in self.standing() if each.subject.place in places],
             )
             events = [
-                ending(each, now_s, f"renamed to {place_name(places[each.subject.place])}")
+                ending(each, now_s, f"{RENAMED}{place_name(places[each.subject.place])}")
                 for each in still_open(standing)
             ]
             for each in standing:

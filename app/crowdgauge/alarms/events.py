@@ -6,6 +6,9 @@ from enum import StrEnum
 
 from crowdgauge.reading import Level, Origin, Place, place_name
 
+RENAMED = "renamed to "
+"""How the note begins that ends an alarm whose whole story is then told again under its new name."""
+
 
 class Kind(StrEnum):
     CROWD = "crowd"

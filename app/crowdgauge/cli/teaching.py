@@ -3,15 +3,14 @@
 import signal
 import sys
 import time
-import zipfile
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 import cv2
 import typer
-from crowdgauge_training.tuning.collection import USUAL_FRAMES, FramePicker
 
 from crowdgauge.capture.recording import video_frames
 from crowdgauge.capture.source import Kind
@@ -32,8 +31,10 @@ from crowdgauge_engine.frames import Frame
 from crowdgauge_training import accuracy_report, evaluation, labels
 from crowdgauge_training.command import require_training_packages
 from crowdgauge_training.tuning import plan
+from crowdgauge_training.tuning.collection import USUAL_FRAMES, FramePicker
 
 _LOOKS_PER_FRAME = 8
+_USUAL_FPS = 25
 
 
 def _say(text: str) -> None:
@@ -77,10 +78,13 @@ def collect(
 
 
 def _samples(path: Path, about: int) -> Iterator[tuple[float, Frame]]:
-    step = max(int(cv2.VideoCapture(str(path), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT)) // about, 1)
-    for index, sample in enumerate(video_frames(path)):
-        if index % step == 0:
-            yield sample
+    """A second apart where the file does not say how long it is. One that breaks off gives what it had."""
+    frames = int(cv2.VideoCapture(str(path), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT))
+    step = max(frames // about, 1) if frames > 0 else _USUAL_FPS
+    try:
+        yield from islice(video_frames(path), 0, None, step)
+    except UserError as error:
+        _say(str(error))
 
 
 def _watch(camera: CameraSettings, counter: Counter, collector: LiveCollector, duration_s: float) -> None:
@@ -101,7 +105,7 @@ def finetune(
     as_json: options.Json = False,
     model: Annotated[str, typer.Option(metavar="NAME|PATH", help="The model to start from.")] = DEFAULT_MODEL,
     scale: Annotated[
-        float | None, typer.Option(help="The working scale.", show_default="the best of five")
+        float | None, typer.Option(help="The working scale.", show_default="the best of 1, 1.5 and 2")
     ] = None,
     against: Annotated[
         str | None, typer.Option(metavar="NAME|PATH", help="The model to beat.", show_default="--model")
@@ -113,8 +117,8 @@ def finetune(
     """Teach a model one camera from about 20 labelled frames, and say whether that helped."""
     for each in (scale, against_scale):
         require_scale(each)
-    if out.exists() and not zipfile.is_zipfile(out):
-        raise UserError(f"--out names the model's file, and {out} is something else.")
+    if out.exists():
+        load_bundle(out)  # Anything but a model is not ours to replace.
     if out.resolve() in {
         Path(each).resolve() for each in (model, against or model, *map(str, shipped_models().values()))
     }:

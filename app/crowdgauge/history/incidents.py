@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from crowdgauge.alarms.events import Change, Event, Subject, headline
+from crowdgauge.alarms.events import RENAMED, Change, Event, Subject, headline
 from crowdgauge.history.archive import Span
 from crowdgauge.reading import WORST_FIRST, Level, Place
 
@@ -24,6 +24,10 @@ class Incident:
     def end_s(self) -> float | None:
         """None while it has not been seen to end."""
         return next((each.unix_s for each in self.events if each.change is Change.CLEARED), None)
+
+    @property
+    def retold(self) -> bool:
+        return any(each.change is Change.CLEARED and each.note.startswith(RENAMED) for each in self.events)
 
     @property
     def worst(self) -> Level | None:
@@ -50,6 +54,7 @@ def incidents(events: Iterable[Event], span: Span, places: Collection[Place]) ->
             latest[event.subject] = found[-1]
         elif event.subject in latest and event.change not in (Change.SHELVED, Change.UNSHELVED):
             latest[event.subject].events.append(event)
+    found = [each for each in found if not each.retold]
     found = [each for each in found if each.start_s >= span.start_s or each.subject.place in places]
     # An event can come within the second after the last reading.
     return [

@@ -94,6 +94,14 @@ class Monitor:
         """Of the cameras that are being counted."""
         return {each.settings.name: speed for each in self._scheduler.watched if (speed := each.speed())}
 
+    def found_scale(self, camera: str) -> float | None:
+        """Also while it is out of sight."""
+        for each in self._scheduler.watched:
+            counter = self._scheduler.counters.get(each.settings.model)
+            if each.settings.name == camera and isinstance(counter, Counter):
+                return each.found_scale(counter)
+        return None
+
     def landmarks(self, camera: str) -> Landmarks | None:
         """Of what it sees now, if it is being counted."""
         for each in self._scheduler.watched:

@@ -13,13 +13,14 @@ _AGREEING_UP, _AGREEING_DOWN = 2, 10
 class ScaleSearch:
     """Now and then it counts a frame again at the next scale. It steps up in seconds, and down in minutes."""
 
-    def __init__(self) -> None:
+    def __init__(self, smallest: float = 1) -> None:
+        self.smallest, self._scales = smallest, (smallest, *(each for each in _SCALES if each > smallest))
         self._step, self._due_s = 0, 0.0
         self._votes_up = self._votes_down = 0
 
     @property
     def scale(self) -> float:
-        return _SCALES[self._step]
+        return self._scales[self._step]
 
     def consider(
         self, count: float, count_at: Callable[[float], float], native_scale: float, now_s: float
@@ -28,14 +29,14 @@ class ScaleSearch:
         if now_s < self._due_s:
             return
         self._due_s = now_s + _SETTLED_S
-        larger = _SCALES[self._step + 1 :]
+        larger = self._scales[self._step + 1 :]
         if (
             larger
             and larger[0] <= 1.05 * native_scale
             and count_at(larger[0]) > max(_MORE * count, count + _FEWEST_MORE)
         ):
             self._votes_up, self._votes_down, self._due_s = self._votes_up + 1, 0, now_s + _UNSURE_S
-        elif self._step and count_at(_SCALES[self._step - 1]) > min(
+        elif self._step and count_at(self._scales[self._step - 1]) > min(
             count / _AS_MANY, count - _FEWEST_MORE / 2
         ):
             self._votes_up, self._votes_down = 0, self._votes_down + 1

@@ -49,12 +49,12 @@ class Watched:
     movement: MovementWatch = field(default_factory=lambda: MovementWatch(None))
     search: ScaleSearch = field(default_factory=ScaleSearch)
 
-    def _searches(self, counter: Counter) -> bool:
-        """A model that was fine-tuned has had its scale found on labelled frames."""
-        return not (self.settings.scale or counter.scale or counter.card.learned_images)
-
     def found_scale(self, counter: Counter) -> float | None:
-        return self.search.scale if self._searches(counter) and self.search.scale != 1 else None
+        search = self.search
+        applies = (
+            not (self.settings.scale or counter.scale) and search.smallest == counter.card.working_sizes.scale
+        )
+        return search.scale if applies and search.scale != search.smallest else None
 
     def scale(self, counter: Counter) -> float | None:
         return self.settings.scale or self.found_scale(counter)
@@ -62,10 +62,13 @@ class Watched:
     def reconsider_scale(self, counter: Counter, count: float) -> None:
         assert self.taken is not None
         frame_bgr = self.taken.frame_bgr
-        native_scale = frame_bgr.shape[1] / counter.card.working_sizes.fit(size_wh(frame_bgr), 1)[0]
+        sizes = counter.card.working_sizes
+        if self.search.smallest != sizes.scale:
+            self.search = ScaleSearch(sizes.scale)
+        native_scale = frame_bgr.shape[1] / sizes.fit(size_wh(frame_bgr), 1)[0]
         # The count stands if the comparison fails, as it does while a GPU builds an engine for that size.
         with suppress(CountError):
-            if self._searches(counter):
+            if not (self.settings.scale or counter.scale):
                 self.search.consider(
                     count, lambda scale: counter.density(frame_bgr, scale).count, native_scale, self.taken_s
                 )

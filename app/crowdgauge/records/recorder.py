@@ -35,7 +35,6 @@ class Recorder:
         self._scratch = tempfile.TemporaryDirectory(prefix="crowdgauge-")
         self._passing: LogFolder | None = None
         self._events: queue.SimpleQueue[Event] = queue.SimpleQueue()
-        self._scales: dict[str, float | None] = {}
         self._unwritten: list[Event] = []
         monitor.desk.listeners.append(self._events.put)
         self._in_use = threading.Lock()
@@ -68,6 +67,7 @@ class Recorder:
         opened = LogFolder(folder)
         with self._in_use:
             self._write([])
+            took_all = self._chosen
             previous, self._folder, self._chosen = self._folder, opened, True
             # Each record must tell by itself which alarms are raised.
             standing = self._monitor.desk.standing()
@@ -77,7 +77,9 @@ class Recorder:
             opened.write(standing)
         if previous:
             previous.write(
-                ending(each, time.time(), "recorded elsewhere from here on") for each in still_open(standing)
+                ending(each, time.time(), "recorded elsewhere from here on")
+                for each in still_open(standing)
+                if took_all or each.origin is Origin.LIVE
             )
             self._report(previous.close())
 
@@ -154,7 +156,7 @@ class Recorder:
                     Setting(
                         now,
                         f"Camera {view.settings.name}",
-                        described_camera(view.settings, self._found_scale(view)),
+                        described_camera(view.settings, self._monitor.found_scale(view.settings.name)),
                     ),
                 )
             )
@@ -177,12 +179,6 @@ class Recorder:
             self._unwritten = [event for event in self._unwritten if event.origin is not origin]
             problem = log.write(entry for each, entry in entries if each is origin) or problem
         return problem if entries or self._folder is None else self._folder.write([])
-
-    def _found_scale(self, view: CameraView) -> float | None:
-        """The last that was in use: a camera that is out of sight has not changed it."""
-        if view.density:
-            self._scales[view.settings.name] = view.found_scale
-        return self._scales.get(view.settings.name)
 
     def _takes(self, view: CameraView) -> bool:
         # An HTTP address may yet turn out to be a recording.

@@ -186,7 +186,7 @@ class MainWindow(QMainWindow):
         def start(camera: CameraSettings) -> None:
             if not (self.teaching and self.teaching.camera_name == camera.name):
                 self._close_page(self.teaching)
-                self.teaching = TeachPage(camera.name, self._monitor, self.venue)
+                self.teaching = TeachPage(camera, self._monitor, self.venue)
                 self._open_page(self.teaching)
             self._page = self.teaching
 

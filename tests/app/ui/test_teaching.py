@@ -58,6 +58,13 @@ def test_a_technician_collects_labels_tunes_assigns_and_goes_back(
 
     assert "unverified" in counts.unit.text()
     click(qtbot, buttons["Measure"])
+    qtbot.waitUntil(lambda: "Correct the proposed points" in page.note.text(), timeout=90_000)
+    click(qtbot, buttons["Label"])
+    for _ in labeller.store.images:
+        qtbot.keyClick(canvas, Qt.Key.Key_Right)
+        qtbot.waitUntil(lambda: labeller.ready)
+        click(qtbot, canvas, on_screen(500, 330))
+    click(qtbot, buttons["Measure"])
     qtbot.waitUntil(lambda: "error" in counts.unit.text(), timeout=90_000)
     measured = counts.unit.text()
 

@@ -25,6 +25,7 @@ def find_sets(folder: Path, depth: int = 3, split: Split | None = None) -> list[
     folder = folder.resolve()
     if found := next(filter(None, (read(folder) for read in _READERS)), None):
         found.name, found.split = f"{folder.parent.name}/{folder.name}" if split else folder.name, split
+        found.folder = folder
         return [found]
     # Zips made on a Mac carry a __MACOSX twin of every folder.
     below = sorted(path for path in folder.glob("[!._]*") if path.is_dir()) if depth else []

@@ -11,7 +11,10 @@ from crowdgauge_training.labels.image import LabelledImage, inside
 
 _MOST_OUTSIDE = 0.1
 _FEWEST_POINTS = 30
-_ENLARGEMENTS = (1.25, 4 / 3, 1.5, 2.0, 2.25, 3.0, 4.0)
+_ENLARGEMENTS = (1.2, 1.25, 4 / 3, 1.5, 2.0, 2.25, 3.0, 4.0)
+_USUAL_SIZES = ((1, 1), (100, 100), (352, 288), (640, 480), (704, 576), (720, 576), (720, 480), (1280, 720))
+"""Of which labels may be: shares, percentages, and the sub-streams that are not of the main stream's shape.
+"""
 _LISTED = 5
 
 
@@ -21,7 +24,9 @@ class FitCheck:
 
     points: int = 0
     outside: list[str] = field(default_factory=list)
-    _on_heads: dict[float, float] = field(default_factory=lambda: dict.fromkeys((1.0, *_ENLARGEMENTS), 0.0))
+    _on_heads: dict[float | tuple[int, int], float] = field(
+        default_factory=lambda: dict.fromkeys((1.0, *_ENLARGEMENTS, *_USUAL_SIZES), 0.0)
+    )
     _first: str = ""
 
     def add(self, image: LabelledImage, frame_wh: tuple[int, int], density: DensityMap) -> None:
@@ -35,8 +40,10 @@ class FitCheck:
             )
         cells = cv2.blur(density.cells, (3, 3))
         for factor in list(self._on_heads):
-            shares_xy = image.heads_xy * factor / frame_wh
-            if factor > 1 and (shares_xy > 1.02).any():
+            shares_xy = image.heads_xy / (
+                factor if isinstance(factor, tuple) else np.divide(frame_wh, factor)
+            )
+            if factor != 1 and (shares_xy > 1.02).any():
                 del self._on_heads[factor]
             else:
                 columns, rows = (shares_xy.clip(0, 0.9999) * cells.shape[::-1]).astype(int).T
@@ -53,9 +60,12 @@ class FitCheck:
                 )
             factor = max(self._on_heads, key=self._on_heads.__getitem__)
             if self._on_heads[factor] > max(2 * self._on_heads[1.0], 0.01 * self.points):
-                raise UserError(
-                    f"{self._first}: the points fall on heads only if multiplied by {factor:.3g}. {advice}"
+                how = (
+                    "taken as of {}×{}".format(*factor)
+                    if isinstance(factor, tuple)
+                    else f"multiplied by {factor:.3g}"
                 )
+                raise UserError(f"{self._first}: the points fall on heads only if {how}. {advice}")
         more = len(self.outside) - _LISTED
         return [f"{each}." for each in self.outside[:_LISTED]] + [
             f"{more} more points lie outside their image."

@@ -48,6 +48,7 @@ class LabelledSet:
     notes: list[str] = field(default_factory=list)
     """What the files hold that is not used, for the user to hear."""
     name: str = ""
+    folder: Path | None = None
     split: Split | None = None
     """None where the folder does not say."""
 

@@ -18,8 +18,14 @@ FILE_NAME = "points.csv"
 _COLUMNS = ("image", "x", "y")
 
 
+def file_in(folder: Path) -> Path:
+    return max(
+        (path for path in folder.glob("*") if path.name.lower() == FILE_NAME), default=folder / FILE_NAME
+    )
+
+
 def read_folder(folder: Path) -> LabelledSet | None:
-    path = folder / FILE_NAME
+    path = file_in(folder)
     return LabelledSet(_read(path)) if path.is_file() else None
 
 
@@ -37,8 +43,10 @@ def as_bytes(folder: Path, heads: dict[Path, Points]) -> bytes:
     table.writerow(_COLUMNS)
     for image, heads_xy in sorted(heads.items()):
         name = Path(os.path.relpath(image, folder)).as_posix()
+        if re.search("[\n\r\ud800-\udfff]", name):
+            raise UserError(f"The name {name!a} cannot be written in a points.csv: rename that image.")
         # The same file, but not a formula to a spreadsheet.
-        name = f"./{name}" if name.startswith(("=", "+", "-", "@")) else name
+        name = f"./{name}" if name.startswith(("=", "+", "-", "@", " ")) else name
         table.writerows([(name, *xy) for xy in heads_xy.round(2).tolist()] or [(name, "", "")])
     # Without the mark, Excel would save accented names back in another encoding.
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
@@ -47,12 +55,15 @@ def as_bytes(folder: Path, heads: dict[Path, Points]) -> bytes:
 def _read(path: Path, skip_missing: bool = False) -> list[LabelledImage]:
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
+        lines[:1] = [re.sub(r"^sep=.$", "", line) for line in lines[:1]]  # A hint for Excel.
         header = next((line for line in lines if line.strip(",;\t ")), "")
         delimiter = max(",;\t", key=header.count)
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
     except (UnicodeDecodeError, csv.Error):
         raise UserError(f"{path} is not UTF-8 text: save it as “CSV UTF-8”.") from None
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
     names = [name.lower() for name in rows[0][1]] if rows else []
     if any(names.count(column) != 1 for column in _COLUMNS):
         raise UserError(f"{path}: the first row must name the columns image, x and y, once each.")
@@ -60,6 +71,9 @@ def _read(path: Path, skip_missing: bool = False) -> list[LabelledImage]:
     # A Mac spells the accents of file names differently.
     on_disk = {normalize("NFC", each.name): each.name for each in path.parent.iterdir()}
     heads: dict[Path, list[tuple[float, float, int]]] = {}
+    # A thousand can be written with whichever of the two is not the decimal mark.
+    commas = delimiter == ";" and any(re.fullmatch(r"\d+,\d+", cell) for _, cells in rows for cell in cells)
+    thousands = "." if commas else "" if delimiter == ";" else ","
     for line, cells in rows[1:]:
         where = f"{path}, line {line}"
         if any(cells[len(names) :]):
@@ -73,7 +87,7 @@ def _read(path: Path, skip_missing: bool = False) -> list[LabelledImage]:
             raise UserError(f"{where}: there is no image “{image}” in that folder.")
         points = heads.setdefault(image_path, [])
         if x or y:
-            points.append((_pixels(x, delimiter, where), _pixels(y, delimiter, where), line))
+            points.append((_pixels(x, thousands, where), _pixels(y, thousands, where), line))
     return [
         LabelledImage(
             image, np.reshape([each[:2] for each in points], (-1, 2)), path, tuple(each[2] for each in points)
@@ -82,9 +96,9 @@ def _read(path: Path, skip_missing: bool = False) -> list[LabelledImage]:
     ]
 
 
-def _pixels(cell: str, delimiter: str, where: str) -> float:
-    if delimiter != ";" and re.fullmatch(r"[1-9],\d{3}", cell):
-        raise UserError(f"{where}: “{cell}” is ambiguous: write it without a comma.")
+def _pixels(cell: str, thousands: str, where: str) -> float:
+    if thousands and re.fullmatch(rf"[1-9][{thousands}]\d{{3}}", cell):
+        raise UserError(f"{where}: “{cell}” is ambiguous: write it without the “{thousands}”.")
     try:
         value = float(cell.replace(",", "."))
     except ValueError:

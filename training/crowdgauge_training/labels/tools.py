@@ -17,6 +17,8 @@ from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import IMAGE_SUFFIXES, read_image, size_wh
 from crowdgauge_training.labels.image import LabelledImage, LabelledSet
 
+_LOOKS_LIKE_AN_EXPORT = re.compile(rb'<annotations|"(annotations|shapes|data)"|^\xff\xfe')
+
 
 @dataclass
 class _Entry:
@@ -36,8 +38,11 @@ def read_exports(folder: Path) -> LabelledSet | None:
     entries: list[tuple[Path, _Entry]] = []
     for file in sorted(folder.glob("[!.]*")):
         read = {".xml": _cvat, ".json": _json}.get(file.suffix.lower())
+        # Other programs leave files of these kinds too.
+        if not (read and file.is_file() and _LOOKS_LIKE_AN_EXPORT.search(content := file.read_bytes())):
+            continue
         try:
-            entries += [(file, entry) for entry in read(file.read_bytes())] if read and file.is_file() else []
+            entries += [(file, entry) for entry in read(content)]
         except (ElementTree.ParseError, ValueError, LookupError, TypeError, AttributeError):
             raise UserError(
                 f"{file} is damaged, or is not as CVAT, LabelMe or Label Studio write it."
@@ -97,7 +102,7 @@ def _label_studio(task: dict[str, Any]) -> _Entry:
             entry.points.append(
                 ("".join(value.get("keypointlabels", ())), float(value["x"]), float(value["y"]))
             )
-            entry.size_wh = (result["original_width"], result["original_height"])
+            entry.size_wh = (int(result["original_width"]), int(result["original_height"]))
         elif result["type"] != "relation":
             entry.others.append(result["type"].removesuffix("labels") or "labels")
     return entry
@@ -130,6 +135,10 @@ def _as_set(folder: Path, entries: list[tuple[Path, _Entry]]) -> LabelledSet:
 def _find_image(file: Path, names: list[str], by_name: dict[str, list[Path]]) -> Path:
     for name in (normalize("NFC", each.replace("\\", "/")) for each in names):
         same = by_name.get(name.rpartition("/")[2], [])
+        if (
+            "/" in name and (file.parent / name).parent.is_dir()
+        ):  # Its own folder is here, so it is no other's.
+            same = [path for path in same if path.as_posix().endswith(f"/{name}")]
         found = (
             [path for path in same if path.as_posix().endswith(f"/{name}")] or same or [file.parent / name]
         )

@@ -14,11 +14,13 @@ from crowdgauge_training.labels.image import LabelledImage
 MIN_FRAMES, MAX_FRAMES = 8, 200
 _MIN_HEADS = 20
 _HELD_OUT_SHARE, _MIN_HELD_OUT = 0.2, 3
-_SCALES = (0.5, 0.75, 1.0, 1.5, 2.0)
-_MAX_WORKING_PIXELS = 2560 * 1440
+_MIN_PEOPLED_HELD_OUT = 2
+_SCALES = (1.0, 1.5, 2.0)
+"""None is smaller: what suits a quiet day would lose the far heads of a full one."""
+_MAX_WORKING_PIXELS = 4_000_000
 _BLOCKS = 10
 _CLEARLY_BETTER = 0.85
-"""A larger scale is slower for ever, and a smaller one loses the far heads of a fuller day."""
+"""For each doubling, since a larger scale is slower for ever."""
 
 
 def split(
@@ -42,7 +44,16 @@ def split(
             "The present model has learned from nearly all these frames, so none is left to judge by: "
             f"label {_MIN_HELD_OUT} new ones."
         )
-    held_out = evenly(new, max(round(len(by_crowd) * _HELD_OUT_SHARE), _MIN_HELD_OUT))
+    wanted = max(round(len(by_crowd) * _HELD_OUT_SHARE), _MIN_HELD_OUT)
+    # On empty frames alone, a model that counts nobody would win.
+    peopled, empty = ([image for image in new if bool(len(image.heads_xy)) == kind] for kind in (True, False))
+    if len(peopled) < 2 * _MIN_PEOPLED_HELD_OUT - 1:
+        raise UserError(
+            f"Only {len(peopled)} new frames have people in them, too few to learn from and judge by: add "
+            "some."
+        )
+    held_out = evenly(peopled, max(round(wanted * len(peopled) / len(new)), _MIN_PEOPLED_HELD_OUT))
+    held_out += evenly(empty, wanted - len(held_out))
     return [image for _, image in by_crowd if image not in held_out], held_out
 
 
@@ -64,4 +75,4 @@ def best_scale(counter: Counter, images: Sequence[LabelledImage]) -> float:
                 cv2.resize(cells, (_BLOCKS, _BLOCKS), interpolation=cv2.INTER_AREA) * cells.size / _BLOCKS**2
             )
             errors[scale] += float(np.abs(blocks - truth).sum())
-    return min(_SCALES, key=lambda scale: errors[scale] / _CLEARLY_BETTER ** abs(np.log2(scale)))
+    return min(_SCALES, key=lambda scale: errors[scale] / _CLEARLY_BETTER ** np.log2(scale))

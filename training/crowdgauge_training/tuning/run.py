@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 import cv2
@@ -9,6 +10,7 @@ import cv2
 from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.card import MeasuredError, TrainingData
 from crowdgauge_engine.counter import Counter
+from crowdgauge_engine.files import write_whole
 from crowdgauge_engine.frames import read_image
 from crowdgauge_engine.network.weights import from_bundle
 from crowdgauge_training.evaluation import Evaluation, Verdict, evaluate, evenly
@@ -79,6 +81,10 @@ def run(job: Job, say: Callable[[str], None]) -> Verdict:
         )
     after = evaluate(Counter.on_cpu(bundle), job.held_out)
     measured = (MeasuredError(data="the venue's held-out frames", **after.for_card()),)
+    if job.out.exists():
+        spares = (job.out.with_stem(f"{job.out.stem}-earlier-{number}") for number in count(1))
+        write_whole(spare := next(path for path in spares if not path.exists()), [job.out.read_bytes()])
+        say(f"The model that was there is now {spare}.")
     replace(bundle, card=bundle.card.model_copy(update={"measured_errors": measured})).save(job.out)
     return Verdict(
         before=job.before, after=after, path=str(job.out), scale=job.scale, trained_on=len(pictures)

@@ -60,6 +60,7 @@ class Labeller(QFrame):
             self.buttons[text].setFocusPolicy(Qt.FocusPolicy.NoFocus)
             shortcut = QShortcut(self)
             shortcut.setKeys(keys)
+            shortcut.setAutoRepeat(text != "Confirm")
             shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
             shortcut.activated.connect(act)
         column = QVBoxLayout(self)

@@ -9,17 +9,21 @@ from pathlib import Path
 import platformdirs
 from PyQt6.QtCore import QObject, pyqtSignal
 
+from crowdgauge.capture.source import Kind
 from crowdgauge.clock import local_time
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.monitoring.open_venue import OpenVenue
 from crowdgauge.records.names import as_folder_name
+from crowdgauge.ui.background import in_background
 from crowdgauge.ui.teach.job import Job
 from crowdgauge.venue.accuracy import Accuracy
 from crowdgauge.venue.camera import CameraSettings
+from crowdgauge.venue.landmarks import Landmarks
+from crowdgauge.venue.loading import camera_for
 from crowdgauge_engine.bundle import SUFFIX, load_bundle
-from crowdgauge_engine.counter import Counter
+from crowdgauge_engine.counter import Counter, DensityMap
 from crowdgauge_engine.errors import UserError
-from crowdgauge_engine.frames import Frame, size_wh
+from crowdgauge_engine.frames import Frame, read_image, size_wh
 from crowdgauge_training.command import require_training_packages
 from crowdgauge_training.evaluation import Evaluation, Verdict
 from crowdgauge_training.labels.image import Points
@@ -33,15 +37,23 @@ class Lesson(QObject):
     said = pyqtSignal(str)
     stepped = pyqtSignal(int, int, float)
     failed = pyqtSignal(str)
+    unverified = pyqtSignal(str)
     collected = pyqtSignal()
     measured = pyqtSignal(object)
     judged = pyqtSignal(object)
 
-    def __init__(self, parent: QObject, camera: str, monitor: Monitor, venue: OpenVenue) -> None:
+    def __init__(self, parent: QObject, camera: CameraSettings, monitor: Monitor, venue: OpenVenue) -> None:
         super().__init__(parent)
-        self.camera_name, self._monitor, self._venue = camera, monitor, venue
+        self._name, self._identity, self._monitor, self._venue = (
+            camera.name,
+            camera.source.identity,
+            monitor,
+            venue,
+        )
+        # By its address: a name can change, and another venue can use the same.
+        key = camera.name if camera.source.kind is Kind.SIMULATED else camera_for(camera.source).name
         self._home = (
-            platformdirs.user_data_path("crowdgauge", appauthor=False) / "cameras" / as_folder_name(camera)
+            platformdirs.user_data_path("crowdgauge", appauthor=False) / "cameras" / as_folder_name(key)
         )
         self.folder = self._home / "frames"
         self.job: Job | None = None
@@ -50,18 +62,27 @@ class Lesson(QObject):
         self._proposing = threading.Lock()
 
     @property
+    def camera_name(self) -> str:
+        """It follows a renaming. Empty once the camera has gone, or has another address."""
+        names = [each.name for each in self._venue.venue.cameras if each.source.identity == self._identity]
+        return self._name if self._name in names else next(iter(names), "")
+
+    @property
     def camera(self) -> CameraSettings:
         if camera := self._venue.venue.camera(self.camera_name):
             return camera
-        raise UserError(f"{self.camera_name} is no longer in the venue.")
+        raise UserError(f"{self._name} is no longer in the venue.")
 
     def propose(self, frame_bgr: Frame) -> Points:
+        return propose_heads(self._density(frame_bgr), size_wh(frame_bgr))
+
+    def _density(self, frame_bgr: Frame) -> DensityMap:
         """With a counter of its own: the monitor's belongs to one thread."""
         model, scale = self._present()
         with self._proposing:
             if self._proposer is None or self._proposer[0] != model:
                 self._proposer = (model, Counter.on_cpu(load_bundle(model)))
-            return propose_heads(self._proposer[1].density(frame_bgr, scale), size_wh(frame_bgr))
+            return self._proposer[1].density(frame_bgr, scale)
 
     def collect_from(self, recording: Path) -> None:
         self._run(
@@ -81,8 +102,8 @@ class Lesson(QObject):
                 raise UserError(
                     f"Confirm at least {_FEWEST_TO_MEASURE} frames that this model has not learned from."
                 )
-            self._change(self.camera.changed(accuracy=_accuracy(result)))
             self.measured.emit(result)
+            self._verify(result)
 
         model, scale = self._present()
         self._run(
@@ -106,7 +127,11 @@ class Lesson(QObject):
 
         require_training_packages()
         (model, scale), self.verdict = self._present(), None
-        out = self._home / "models" / f"{self._home.name} {local_time(time.time()):%Y-%m-%d %H.%M.%S}{SUFFIX}"
+        out = (
+            self._home
+            / "models"
+            / f"{as_folder_name(self.camera_name)} {local_time(time.time()):%Y-%m-%d %H.%M.%S}{SUFFIX}"
+        )
         rival = ("--against", model, *(("--against-scale", scale) if scale else ()))
         self._run(
             keep,
@@ -122,8 +147,9 @@ class Lesson(QObject):
 
     def assign_new(self) -> None:
         if self.verdict:
-            self._change(self.camera.with_model(self.verdict.path, _accuracy(self.verdict.after)))
-            self.verdict = None
+            verdict, self.verdict = self.verdict, None
+            self._change(self.camera.with_model(verdict.path, None))
+            self._verify(verdict.after)
 
     def assign(self, model: Path) -> None:
         load_bundle(model)
@@ -134,14 +160,45 @@ class Lesson(QObject):
 
     def _present(self) -> tuple[str, float | None]:
         camera, default = self.camera, self._monitor.counter
-        found = (view.found_scale for view in self._monitor.views() if view.settings.name == camera.name)
-        scale = camera.scale or next(found, None)
+        scale = camera.scale or self._monitor.found_scale(camera.name)
         return (camera.model, scale) if camera.model else (default.model, scale or default.scale)
 
+    def _verify(self, result: Evaluation) -> None:
+        """Makes this the camera's measured error, if it is of the camera's present view."""
+
+        def check_view() -> Landmarks | None:
+            seen = self._monitor.landmarks(self.camera_name)
+            if not (seen and seen.enough):
+                return None
+            emptiest = (
+                read_image(Path(each.image))
+                for each in sorted(result.frames, key=lambda each: each.labelled)[:3]
+            )
+            verdicts = [seen.moved(frame_bgr, self._density(frame_bgr).cells) for frame_bgr in emptiest]
+            if verdicts.count(True) > 1 and False not in verdicts:
+                raise UserError("These frames show another view than it has now.")
+            return seen
+
+        def keep(seen: Landmarks | None) -> None:
+            try:
+                camera = self.camera
+                moved = any(view.moved for view in self._monitor.views() if view.settings.name == camera.name)
+                if moved and (camera.zones or camera.masks):
+                    raise UserError("It has moved, so mend its zones first.")
+                landmarks = str(seen) if seen and (moved or not camera.landmarks) else camera.landmarks
+                self._change(camera.changed(accuracy=_accuracy(result), landmarks=landmarks))
+            except UserError as error:
+                refuse(str(error))
+
+        def refuse(reason: str) -> None:
+            self.unverified.emit(f"The camera stays unverified. {reason}")
+
+        if result.judges_itself:
+            refuse("Correct the proposed points before you confirm a frame.")
+        else:
+            in_background(self, check_view, keep, refuse)
+
     def _change(self, camera: CameraSettings) -> None:
-        """A measured error holds for one view, so that view is noted if it is not yet."""
-        if camera.accuracy and not camera.landmarks and (seen := self._monitor.landmarks(camera.name)):
-            camera = camera.changed(landmarks=str(seen))
         self._venue.change_camera(camera, camera.name)
 
     def _run(self, then: Callable[[str], None], *arguments: object) -> None:

@@ -19,6 +19,7 @@ from crowdgauge.ui.teach.labeller import Labeller
 from crowdgauge.ui.teach.lesson import Lesson
 from crowdgauge.ui.teach.result_view import ResultView
 from crowdgauge.ui.text import ElidedLabel, Label
+from crowdgauge.venue.camera import CameraSettings
 from crowdgauge_engine.bundle import SUFFIX
 from crowdgauge_engine.errors import UserError
 from crowdgauge_training.evaluation import Evaluation, Verdict
@@ -29,9 +30,9 @@ from crowdgauge_training.tuning.collection import FramePicker
 class TeachPage(QWidget):
     finished = pyqtSignal()
 
-    def __init__(self, camera: str, monitor: Monitor, venue: OpenVenue) -> None:
+    def __init__(self, camera: CameraSettings, monitor: Monitor, venue: OpenVenue) -> None:
         super().__init__()
-        self.camera_name, self.lesson = camera, Lesson(self, camera, monitor, venue)
+        self.lesson = Lesson(self, camera, monitor, venue)
         self.collector: LiveCollector | None = None
         self._has_previous = False
         self.labeller, self.result, self._shown = (
@@ -53,6 +54,7 @@ class TeachPage(QWidget):
             "Label": self._label,
             "Measure": partial(self._start, self.lesson.measure, "Measuring…"),
             "Fine-tune": partial(self._start, self.lesson.finetune, "Fine-tuning…"),
+            "Result": lambda: self._shown.setCurrentWidget(self.result),
             "Cancel": self._cancel,
             "Use the new model": self.lesson.assign_new,
             "Go back": self.lesson.go_back,
@@ -66,12 +68,17 @@ class TeachPage(QWidget):
         self.result.frame_chosen.connect(self._label)
         self.lesson.said.connect(lambda line: self.note.show_text(line, theme.MUTED))
         self.lesson.failed.connect(self._failed)
+        self.lesson.unverified.connect(lambda reason: self.note.show_text(reason, theme.PROBLEM))
         self.lesson.stepped.connect(self._stepped)
         self.lesson.collected.connect(lambda: self._use_folder(self.lesson.folder))
         self.lesson.measured.connect(self._measured)
         self.lesson.judged.connect(self._judged)
         self._lay_out()
         self._use_folder(self.lesson.folder)
+
+    @property
+    def camera_name(self) -> str:
+        return self.lesson.camera_name
 
     @property
     def busy(self) -> bool:
@@ -115,7 +122,7 @@ class TeachPage(QWidget):
             ],
             "2  Label them": [row(self.labelled, made["Label"])],
             "3  Measure the model, or teach it": [
-                row(made["Measure"], made["Fine-tune"], made["Cancel"]),
+                row(made["Measure"], made["Fine-tune"], made["Result"], made["Cancel"]),
                 row(self.progress),
             ],
             "4  This camera’s model": [
@@ -156,6 +163,7 @@ class TeachPage(QWidget):
             "From the camera": not running,
             **dict.fromkeys(("Recording…", "Folder…", "Close"), not self.busy),
             **dict.fromkeys(("Measure", "Fine-tune"), confirmed > 0 and not self.busy),
+            "Result": running or self.result.worst.topLevelItemCount() > 0,
             "Cancel": running,
             "Use the new model": self.lesson.verdict is not None,
             "Go back": self._has_previous,
