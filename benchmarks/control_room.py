@@ -111,8 +111,8 @@ def fill_week(log: Path) -> None:
 
 
 def open_week(window: MainWindow) -> None:
-    history, start_s = window.history, time.perf_counter()
-    window.show_history()
+    history, start_s = window.pages.history, time.perf_counter()
+    window.pages.show_history()
     stall_s = spin(30, lambda: history.loaded)
     history.spans["Week"].click()
     stall_s = max(stall_s, spin(30, lambda: history.loaded and history.loaded.span.seconds == WEEK_S))

@@ -1,20 +1,18 @@
 """The window: the alarms above, one of its pages below, and what its actions do."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import Qt, QTimer, pyqtSignal
-from PyQt6.QtGui import QCloseEvent, QCursor
-from PyQt6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QVBoxLayout, QWidget
+from PyQt6.QtGui import QCloseEvent
+from PyQt6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 from wakepy import keep
 
 from crowdgauge import __version__
 from crowdgauge.alarms.events import Kind, Subject
-from crowdgauge.monitoring.monitor import Monitor, Situation
+from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.monitoring.open_venue import OpenVenue
-from crowdgauge.reading import WHOLE_FRAME, Origin, Place
+from crowdgauge.reading import WHOLE_FRAME, Origin
 from crowdgauge.records.log_folder import default_folder
 from crowdgauge.records.recorder import Recorder
 from crowdgauge.ui import theme
@@ -23,18 +21,16 @@ from crowdgauge.ui.alarms.shelving import ShelveForm
 from crowdgauge.ui.alarms.siren import Siren
 from crowdgauge.ui.controls import paragraph
 from crowdgauge.ui.file_dialogs import ask_for_folder
-from crowdgauge.ui.history.page import HistoryPage
 from crowdgauge.ui.live.dashboard import Dashboard
 from crowdgauge.ui.live.snapshot import ask_to_save_snapshot
 from crowdgauge.ui.menus import Menus
+from crowdgauge.ui.pages import Pages
 from crowdgauge.ui.preferences import Preferences
 from crowdgauge.ui.setup.alarm_settings import AlarmSettingsForm
 from crowdgauge.ui.setup.check_dialog import CheckDialog
-from crowdgauge.ui.setup.editor import Editor
 from crowdgauge.ui.setup.group_form import GroupForm
 from crowdgauge.ui.sources import Sources
 from crowdgauge.ui.status_bar import StatusBar
-from crowdgauge.ui.teach.page import TeachPage
 from crowdgauge.ui.text import confirm, message
 from crowdgauge.ui.welcome import Welcome
 from crowdgauge.venue.camera import CameraSettings
@@ -51,19 +47,13 @@ class MainWindow(QMainWindow):
         self.venue = OpenVenue(monitor)
         self.dashboard = Dashboard(preferences.opacity_percent)
         self.dashboard.private = preferences.private
-        self.history = HistoryPage(lambda: recorder.history_for(self._origin()), self._first_place)
-        self.editor: Editor | None = None
-        self.teaching: TeachPage | None = None
+        self.pages = Pages(self.dashboard, monitor, self.venue, lambda: recorder.history_for(self._origin()))
         self.sources = Sources(self, self.venue, self.dashboard)
-        self.banner, self.siren = Banner(monitor.desk, preferences, self._show_camera), Siren(self)
+        self.banner, self.siren = Banner(monitor.desk, preferences, self.pages.show_camera), Siren(self)
         self.status, self.menus, self.unsaved = StatusBar(), Menus(self), paragraph()
         self.welcome = Welcome(self.menus.openers)
         self._awake, self._may_sleep = ExitStack(), False
-        self._pages = QStackedWidget()
-        self._page: QWidget | None = None
-        """In place of the live one."""
-        for page in (self.welcome, self.dashboard, self.history):
-            self._pages.addWidget(page)
+        self.pages.addWidget(self.welcome)
         self._lay_out()
         for interval_ms, refresh in ((_REFRESH_MS, self._refresh), (_STATUS_MS, self._refresh_status)):
             timer = QTimer(self)
@@ -83,7 +73,7 @@ class MainWindow(QMainWindow):
         column.addWidget(self.banner)
         self.unsaved.setContentsMargins(12, 8, 12, 0)
         column.addWidget(self.unsaved)
-        column.addWidget(self._pages, 1)
+        column.addWidget(self.pages, 1)
         self.resize(1360, 860)
         self.restoreGeometry(self._preferences.layout("window"))
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
@@ -99,26 +89,15 @@ class MainWindow(QMainWindow):
                 alarms, desk.shelves(), {each.place: each for each in self.dashboard.readings}
             )
         self.siren.follow(soundings)
-        self._refresh_camera_pages(situation)
+        self.pages.show_situation(situation, self.welcome)
         current = self.dashboard.current
-        self._pages.setCurrentWidget(self._page or (self.dashboard if current else self.welcome))
-        self.menus.live.setChecked(self._page is None)
-        self.menus.history.setChecked(self._page is self.history)
-        self.menus.toolbar.setVisible(self._pages.currentWidget() is not self.welcome)
+        self.menus.live.setChecked(self.pages.chosen is None)
+        self.menus.history.setChecked(self.pages.chosen is self.pages.history)
+        self.menus.toolbar.setVisible(self.pages.currentWidget() is not self.welcome)
         for action in self.menus.need_cameras:
             action.setEnabled(current is not None)
         name = current.settings.name if current and self.dashboard.single else self.venue.title
         self.setWindowTitle(f"{name} – Crowdgauge" if name else "Crowdgauge")
-
-    def _refresh_camera_pages(self, situation: Situation) -> None:
-        views = {view.settings.name: view for view in situation.views}
-        for page in (self.editor, self.teaching):
-            if page and page.camera_name not in views:
-                self._close_page(page)
-        if self.editor:
-            self.editor.show_view(views[self.editor.camera_name], self.dashboard.private)
-        if self.teaching:
-            self.teaching.show_view(views[self.teaching.camera_name])
 
     def _refresh_status(self) -> None:
         problems = ["No sound output: alarms are silent."] * self.siren.silent
@@ -135,83 +114,11 @@ class MainWindow(QMainWindow):
     def _origin(self) -> Origin:
         return self.dashboard.current.feed.origin if self.dashboard.current else Origin.LIVE
 
-    def _first_place(self) -> Place | None:
-        return self.dashboard.board.rows[0].place if self.dashboard.board.rows else None
-
-    def show_live(self) -> None:
-        self._page = None
-
-    def show_history(self) -> None:
-        self._page = self.history
-
-    def _show_camera(self, name: str) -> None:
-        self.show_live()
-        self.dashboard.choose(name)
-
-    def _with_camera(self, then: Callable[[CameraSettings], None]) -> None:
-        """The enlarged one. In the grid, it asks which."""
-        current = self.dashboard.current
-        if current and self.dashboard.single:
-            then(current.settings)
-            return
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addSection("Which camera?")
-        for camera in self.venue.venue.cameras:
-            menu.addAction(camera.name.replace("&", "&&"), partial(then, camera))
-        menu.popup(QCursor.pos())
-
     def edit_camera(self) -> None:
-        self._with_camera(self.sources.ask_for_camera)
+        self.pages.with_camera(self.sources.ask_for_camera)
 
     def remove_camera(self) -> None:
-        self._with_camera(self.sources.remove)
-
-    def edit_zones(self) -> None:
-        """A drawing that was left for another page is kept until it is saved or cancelled."""
-
-        def edit(camera: CameraSettings) -> None:
-            self._close_page(self.editor)
-            self.editor = Editor(camera, self._monitor, self.venue)
-            self._open_page(self.editor)
-
-        if self.editor and self.editor.drawing.can_step(-1):
-            self._page = self.editor
-        else:
-            self._with_camera(edit)
-
-    def teach(self) -> None:
-        """Work that is under way for one camera comes first."""
-
-        def start(camera: CameraSettings) -> None:
-            if not (self.teaching and self.teaching.camera_name == camera.name):
-                self._close_page(self.teaching)
-                self.teaching = TeachPage(camera, self._monitor, self.venue)
-                self._open_page(self.teaching)
-            self._page = self.teaching
-
-        if self.teaching and (self.teaching.busy or self.teaching.lesson.verdict):
-            self._page = self.teaching
-        else:
-            self._with_camera(start)
-
-    def _open_page(self, page: Editor | TeachPage) -> None:
-        self._page = page
-        page.finished.connect(lambda: self._close_page(page))
-        self._pages.addWidget(page)
-        self.dashboard.choose(page.camera_name)
-
-    def _close_page(self, page: Editor | TeachPage | None) -> None:
-        if page is None:
-            return
-        if isinstance(page, TeachPage):
-            page.stop()
-            self.teaching = None
-        else:
-            self.editor = None
-        self._page = None if self._page is page else self._page
-        self._pages.removeWidget(page)
-        page.deleteLater()
+        self.pages.with_camera(self.sources.remove)
 
     def save_snapshot(self) -> None:
         def save(camera: CameraSettings) -> None:
@@ -219,7 +126,7 @@ class MainWindow(QMainWindow):
                 if view.settings.name == camera.name:
                     ask_to_save_snapshot(self, view, self.dashboard.look)
 
-        self._with_camera(save)
+        self.pages.with_camera(save)
 
     def check(self) -> None:
         CheckDialog(
@@ -243,12 +150,6 @@ class MainWindow(QMainWindow):
 
     def edit_groups(self) -> None:
         GroupForm(self, self.venue)
-
-    def write_report(self) -> None:
-        """Of the span that the history shows, which is the user's to choose first."""
-        if self._page is self.history:
-            self.history.ask_for_report()
-        self.show_history()
 
     def _has_log_folder(self) -> bool:
         return self.dashboard.current is not None and self._recorder.folder_for(self._origin()) is not None
@@ -296,7 +197,12 @@ class MainWindow(QMainWindow):
         doubts = ["A crowd alarm is raised."] * raised + ["Not everything is saved."] * bool(
             self.venue.unsaved
         )
-        doubts += ["Frames are being collected or learned from."] * bool(self.teaching and self.teaching.busy)
+        doubts += ["Frames are being collected or learned from."] * bool(
+            self.pages.teaching and self.pages.teaching.busy
+        )
+        doubts += ["A drawing is not saved."] * bool(
+            self.pages.editor and self.pages.editor.drawing.can_step(-1)
+        )
         if doubts:
             confirm(self, f"{' '.join(doubts)} Quit all the same?", self.close)
         else:
@@ -311,7 +217,7 @@ class MainWindow(QMainWindow):
         self._preferences.keep_layout("plot", self.dashboard.splitter.saveState())
         self._preferences.opacity_percent = self.dashboard.slider.value()
         self._awake.close()
-        self._close_page(self.teaching)
+        self.pages.close_page(self.pages.teaching)
         for timer in self.findChildren(QTimer, options=Qt.FindChildOption.FindDirectChildrenOnly):
             timer.stop()
         super().closeEvent(event)

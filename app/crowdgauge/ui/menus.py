@@ -33,8 +33,10 @@ class Menus:
         add("&Quit", "Ctrl+Q", window.quit)
 
         self._menu("&Camera")
-        zones = add("&Zones and calibration", "Ctrl+E", window.edit_zones)
-        teach = add("Acc&uracy", "Ctrl+U", window.teach, "Measure the count on a camera, and improve it")
+        zones = add("&Zones and calibration", "Ctrl+E", window.pages.edit_zones)
+        teach = add(
+            "Acc&uracy", "Ctrl+U", window.pages.teach, "Measure the count on a camera, and improve it"
+        )
         self.need_cameras += [
             zones,
             teach,
@@ -60,12 +62,12 @@ class Menus:
         self._menu("&Log")
         self.csv_log = add("Start CSV &log", "Ctrl+L", window.switch_csv_log)
         add("Choose log &folder…", "Ctrl+Shift+L", window.ask_for_log_folder)
-        add("Write &report…", "Ctrl+R", window.write_report)
+        add("Write &report…", "Ctrl+R", window.pages.write_report)
         self.need_cameras.append(self.csv_log)
 
         self._menu("&View")
-        self.live = add("&Live", "Ctrl+1", window.show_live, checked=True)
-        self.history = add("&History", "Ctrl+2", window.show_history, checked=False)
+        self.live = add("&Live", "Ctrl+1", window.pages.show_live, checked=True)
+        self.history = add("&History", "Ctrl+2", window.pages.show_history, checked=False)
         self._current.addSeparator()
         overlay = add(
             "Density &overlay",

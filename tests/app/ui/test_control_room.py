@@ -3,7 +3,7 @@ import time
 
 import pytest
 from PyQt6.QtCore import QPoint, Qt
-from PyQt6.QtWidgets import QApplication, QPushButton
+from PyQt6.QtWidgets import QApplication, QMessageBox, QPushButton
 
 from crowdgauge.alarms.events import Change, Kind
 from crowdgauge.history.archive import open_archive
@@ -38,8 +38,10 @@ from tests.rigs.rtsp import PASSWORD, PASSWORD_CORE, USER
 
 def open_editor(qtbot, window):
     press(qtbot, window, "E")
-    qtbot.waitUntil(lambda: window.editor.isVisible() and window.editor.canvas.frame_bgr is not None)
-    return window.editor
+    qtbot.waitUntil(
+        lambda: window.pages.editor.isVisible() and window.pages.editor.canvas.frame_bgr is not None
+    )
+    return window.pages.editor
 
 
 def draw(qtbot, editor, tool, corners):
@@ -90,7 +92,10 @@ def test_the_whole_job_from_a_new_camera_to_an_alarm_survives_a_restart(
     enter(qtbot, row.note, "<b>Gate 2</b> opened")
     qtbot.waitUntil(lambda: "acknowledged by Control" in row.details.text())
     before = window.venue.venue.cameras[0]
-    window.close()
+    press(qtbot, window, "Q")
+    assert window.isVisible()
+    visible(window, QMessageBox).button(QMessageBox.StandardButton.Yes).click()
+    assert not window.isVisible()
 
     window = open_window()
     window.sources.open_venue(Preferences().last_venue)
@@ -104,7 +109,7 @@ def test_the_whole_job_from_a_new_camera_to_an_alarm_survives_a_restart(
     )
     assert window.siren.soundings == 0
     press(qtbot, window, "2")
-    history = window.history
+    history = window.pages.history
     qtbot.waitUntil(lambda: history.alarms.topLevelItemCount() == 1)
     assert [history.alarms.topLevelItem(0).text(k) for k in (1, 3, 4)] == [
         "Critical",
@@ -172,8 +177,8 @@ def test_the_drills_surge_is_one_alarm_that_escalates_and_the_report_shows_it_an
     assert [each.subject.camera for each in found if each.subject.kind is Kind.SIGHT] == ["North gate"]
 
     press(qtbot, window, "R")
-    qtbot.waitUntil(lambda: window.history.loaded is not None)
-    click(qtbot, window.history.report)
+    qtbot.waitUntil(lambda: window.pages.history.loaded is not None)
+    click(qtbot, window.pages.history.report)
     choose_path(qtbot, window, tmp_path / "drill.html")
     qtbot.waitUntil((tmp_path / "drill.html").exists)
     report = " ".join(re.sub(r"<[^>]+>", " ", (tmp_path / "drill.html").read_text()).split())
@@ -208,7 +213,7 @@ def test_outlines_are_drawn_dragged_undone_and_refused_where_they_are_entered(qt
     enter(qtbot, editor.zone_form.name, "zone 1")
     assert "Two zones are named" in editor.hint.text()
     click(qtbot, editor.save)
-    assert window.editor is editor
+    assert window.pages.editor is editor
     click(qtbot, editor.delete)
 
     click(qtbot, canvas, on_picture(canvas, (0.2, 0.5)))

@@ -24,7 +24,7 @@ def test_a_technician_collects_labels_tunes_assigns_and_goes_back(
     window.sources.open_venue(venue)
     shown_count(qtbot, window)
     press(qtbot, window, "U")
-    page, counts = window.teaching, window.dashboard.counts
+    page, counts = window.pages.teaching, window.dashboard.counts
     buttons, labeller, canvas = page.buttons, page.labeller, page.labeller.canvas
     qtbot.waitUntil(lambda: page.isVisible() and labeller.store is not None)
 
@@ -98,3 +98,5 @@ def test_a_technician_collects_labels_tunes_assigns_and_goes_back(
     qtbot.waitUntil(
         lambda: counts.count.text() == "Unknown" and "lost.cgmodel" in window.dashboard.current.unknown.reason
     )
+    click(qtbot, buttons["Close"])
+    qtbot.waitUntil(window.dashboard.isVisible)

@@ -215,7 +215,7 @@ class HistoryPage(QWidget):
         if loaded := self.loaded:
             own = [each for each in loaded.alarms if each.subject.place == loaded.place]
             self.plot.show(_FIGURES[self.figure.currentText()], loaded.span, loaded.curve, loaded.limits, own)
-            self.note.show_text("Drag to scroll, turn the wheel to zoom.", theme.MUTED)
+            self.note.show_text("Drag and zoom to the span that you want written.", theme.MUTED)
 
     def _last(self, seconds: int) -> None:
         self.load(Span(int(time.time()) - seconds, int(time.time())))

@@ -1,0 +1,122 @@
+"""Which page the window shows. Those for one camera are made when asked for, and go with their camera."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QCursor
+from PyQt6.QtWidgets import QMenu, QStackedWidget, QWidget
+
+from crowdgauge.monitoring.monitor import Monitor, Situation
+from crowdgauge.monitoring.open_venue import OpenVenue
+from crowdgauge.reading import Place
+from crowdgauge.ui.history.page import HistoryPage
+from crowdgauge.ui.live.dashboard import Dashboard
+from crowdgauge.ui.setup.editor import Editor
+from crowdgauge.ui.teach.page import TeachPage
+from crowdgauge.venue.camera import CameraSettings
+
+
+class Pages(QStackedWidget):
+    def __init__(
+        self, dashboard: Dashboard, monitor: Monitor, venue: OpenVenue, log: Callable[[], Path]
+    ) -> None:
+        super().__init__()
+        self._dashboard, self._monitor, self._venue = dashboard, monitor, venue
+        self.history = HistoryPage(log, self._worst_place)
+        self.editor: Editor | None = None
+        self.teaching: TeachPage | None = None
+        self.chosen: QWidget | None = None
+        """In place of the live one."""
+        self.addWidget(dashboard)
+        self.addWidget(self.history)
+
+    def show_situation(self, situation: Situation, without_cameras: QWidget) -> None:
+        views = {view.settings.name: view for view in situation.views}
+        for page in (self.editor, self.teaching):
+            if page and page.camera_name not in views:
+                self.close_page(page)
+        if self.editor:
+            self.editor.show_view(views[self.editor.camera_name], self._dashboard.private)
+        if self.teaching:
+            self.teaching.show_view(views[self.teaching.camera_name])
+        self.setCurrentWidget(self.chosen or (self._dashboard if views else without_cameras))
+
+    def show_live(self) -> None:
+        self.chosen = None
+
+    def show_camera(self, name: str) -> None:
+        self.show_live()
+        self._dashboard.choose(name)
+
+    def show_history(self) -> None:
+        self.chosen = self.history
+
+    def write_report(self) -> None:
+        """Of the span that the history shows, which is the user's to choose first."""
+        if self.chosen is self.history:
+            self.history.ask_for_report()
+        self.show_history()
+
+    def with_camera(self, then: Callable[[CameraSettings], None]) -> None:
+        """The enlarged one. In the grid, it asks which."""
+        current = self._dashboard.current
+        if current and self._dashboard.single:
+            then(current.settings)
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addSection("Which camera?")
+        for camera in self._venue.venue.cameras:
+            menu.addAction(camera.name.replace("&", "&&"), partial(then, camera))
+        menu.popup(QCursor.pos())
+
+    def edit_zones(self) -> None:
+        """A drawing that was left for another page is kept until it is saved or cancelled."""
+
+        def edit(camera: CameraSettings) -> None:
+            self.close_page(self.editor)
+            self.editor = Editor(camera, self._monitor, self._venue)
+            self._open_page(self.editor)
+
+        if self.editor and self.editor.drawing.can_step(-1):
+            self.chosen = self.editor
+        else:
+            self.with_camera(edit)
+
+    def teach(self) -> None:
+        """Work that is under way for one camera comes first."""
+
+        def start(camera: CameraSettings) -> None:
+            if not (self.teaching and self.teaching.camera_name == camera.name):
+                self.close_page(self.teaching)
+                self.teaching = TeachPage(camera, self._monitor, self._venue)
+                self._open_page(self.teaching)
+            self.chosen = self.teaching
+
+        if self.teaching and (self.teaching.busy or self.teaching.lesson.verdict):
+            self.chosen = self.teaching
+        else:
+            self.with_camera(start)
+
+    def close_page(self, page: Editor | TeachPage | None) -> None:
+        if page is None:
+            return
+        if isinstance(page, TeachPage):
+            page.stop()
+            self.teaching = None
+        else:
+            self.editor = None
+        self.chosen = None if self.chosen is page else self.chosen
+        self.removeWidget(page)
+        page.deleteLater()
+
+    def _open_page(self, page: Editor | TeachPage) -> None:
+        self.chosen = page
+        page.finished.connect(lambda: self.close_page(page))
+        self.addWidget(page)
+        self._dashboard.choose(page.camera_name)
+
+    def _worst_place(self) -> Place | None:
+        return self._dashboard.board.rows[0].place if self._dashboard.board.rows else None
