@@ -5,7 +5,7 @@ QT_PACKAGES := $(shell cat assets/crowdgauge_assets/qt-packages.txt)
 TEST_PACKAGES := g++ xvfb xauth xdotool python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good tzdata
 ON_XVFB := QT_QPA_PLATFORM=xcb xvfb-run --auto-servernum --server-args="-screen 0 1600x1000x24 -nolisten tcp"
 
-.PHONY: run install test test-install lint benchmark benchmark-gpu ptx
+.PHONY: run install test test-install lint benchmark benchmark-finetuning benchmark-gpu ptx
 
 run: install
 	$(BIN)/crowdgauge demo
@@ -34,6 +34,9 @@ benchmark: $(VENV)/.dev
 	$(BIN)/crowdgauge bench
 	$(ON_XVFB) $(BIN)/python -m benchmarks.cpu
 	$(ON_XVFB) $(BIN)/python -m benchmarks.control_room
+
+benchmark-finetuning: $(VENV)/.dev
+	$(BIN)/python -m benchmarks.finetuning
 
 benchmark-gpu: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.gpu

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from crowdgauge_engine.backends import BackendName
-from crowdgauge_engine.backends.torch_backend import TorchBackend
+from crowdgauge_engine.backends.openvino_cpu import OpenVinoBackend
 from crowdgauge_engine.bundle import load_bundle
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import read_image
+from crowdgauge_training.evaluation import evenly
 from crowdgauge_training.labels import require_sets
 from tests.rigs.agreement import require_agreement_with_reference
 
@@ -20,13 +21,14 @@ def test_a_cpu_back_end_agrees_with_the_reference(name, tolerance, monkeypatch):
         require_agreement_with_reference(counter.backend, tolerance)
 
 
-def test_int8_moves_the_counts_of_test_images_by_under_one_and_a_half_percent(public_data):
-    sets = [found for found in require_sets(public_data / "shanghaitech") if found.split == "test"]
-    rounded = Counter.open(backend=BackendName.OPENVINO)
-    exact = Counter(rounded.card, TorchBackend(load_bundle(), on_gpu=False))
-    frames_bgr = [read_image(image.path) for found in sets for image in found.images[::12]]
-    assert rounded.backend.description.endswith("INT8")
-    assert (
-        np.mean([abs(rounded.density(each).count / exact.density(each).count - 1) for each in frames_bgr])
-        < 0.015
-    )
+@pytest.mark.parametrize(
+    "folder", ["shanghaitech/part_A/test_data", "shanghaitech/part_B/test_data", "mall/test"]
+)
+def test_int8_moves_the_counts_of_test_images_by_under_one_and_a_half_percent(public_data, counter, folder):
+    exact = Counter(counter.card, OpenVinoBackend(load_bundle(), exact=True))
+    frames_bgr = [
+        read_image(image.path) for image in evenly(require_sets(public_data / folder)[0].images, 15)
+    ]
+    assert counter.backend.description.endswith("INT8")
+    changes = [abs(counter.density(each).count / exact.density(each).count - 1) for each in frames_bgr]
+    assert np.mean(changes) < 0.015

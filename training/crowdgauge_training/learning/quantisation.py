@@ -4,13 +4,18 @@ import contextlib
 import io
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import nncf
+import numpy as np
 import openvino as ov
+from numpy.typing import NDArray
 
 from crowdgauge_engine.frames import Frame
+
+_LARGEST_WEIGHT = 127 / 2
+"""In steps. NNCF halves the range, for the sake of processors without VNNI."""
 
 
 def _fusion_and_after(network: ov.Model) -> list[str]:
@@ -25,10 +30,39 @@ def _fusion_and_after(network: ov.Model) -> list[str]:
     return names
 
 
+def balanced_rounding(kernel: NDArray[np.float32]) -> NDArray[np.float32]:
+    """On the grid that NNCF will use, but so that the rounding errors of each filter add up to nothing.
+
+    A convolution's inputs are positive and alike from pixel to pixel, so errors that do not cancel shift all
+    its outputs one way, and the count with them. Weights that are near a tie are rounded the other way.
+    """
+    step = np.maximum(np.abs(kernel).max(axis=(1, 2, 3), keepdims=True), 1e-12) / _LARGEST_WEIGHT
+    exact = kernel / step
+    rounded = exact.round()
+    for shape in ((*kernel.shape[:2], -1), (len(kernel), -1)):
+        errors = (exact - rounded).reshape(shape)
+        short = errors.sum(axis=-1, keepdims=True).round()
+        rank = (-errors * np.sign(short)).argsort(axis=-1).argsort(axis=-1)
+        rounded += (np.sign(short) * (rank < np.abs(short))).reshape(kernel.shape)
+    largest = np.abs(exact) > _LARGEST_WEIGHT - 1e-3  # From which NNCF finds the grid again.
+    return np.asarray(
+        np.where(largest, exact, rounded).clip(-_LARGEST_WEIGHT, _LARGEST_WEIGHT) * step, np.float32
+    )
+
+
+def _round_weights(network: ov.Model, spared: Collection[str]) -> None:
+    for operation in network.get_ordered_ops():
+        if operation.get_type_name() == "Convolution" and operation.get_friendly_name() not in spared:
+            weights = operation.input_value(1)
+            kernel = weights.get_node().get_data().astype(np.float32)
+            operation.input(1).replace_source_output(ov.opset13.constant(balanced_rounding(kernel)).output(0))
+
+
 def to_int8(network_onnx: bytes, calibration_bgr: Sequence[Frame]) -> tuple[bytes, bytes]:
     nncf.disable_logging()
     # Unlike read_model, this folds BatchNorm, which would otherwise be rounded before and after.
     network = ov.convert_model(io.BytesIO(network_onnx))
+    _round_weights(network, _fusion_and_after(network))
     with contextlib.redirect_stdout(sys.stderr):
         quantised = nncf.quantize(
             network,
