@@ -118,10 +118,7 @@ def open_week(window: MainWindow) -> None:
     stall_s = max(stall_s, spin(30, lambda: history.loaded and history.loaded.span.seconds == WEEK_S))
     history.repaint()
     took_s = time.perf_counter() - start_s
-    print(
-        f"A week of {CAMERAS * WEEK_ZONES} zones opens in {took_s:.2f} s; stall {1000 * stall_s:.0f} ms"
-        f"stall {1000 * stall_s:.0f} ms"
-    )
+    print(f"A week of {CAMERAS * WEEK_ZONES} zones opens in {took_s:.2f} s; stall {1000 * stall_s:.0f} ms")
 
 
 def main() -> None:

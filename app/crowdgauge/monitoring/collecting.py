@@ -2,10 +2,9 @@
 
 import time
 
-from crowdgauge_training.tuning.collection import FramePicker
-
 from crowdgauge.clock import local_time, steady_s
 from crowdgauge.monitoring.view import CameraView
+from crowdgauge_training.tuning.collection import FramePicker
 
 _LOOK_EVERY_S = 1.0
 
