@@ -3,7 +3,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 QT_PACKAGES := $(shell cat assets/crowdgauge_assets/qt-packages.txt)
 TEST_PACKAGES := g++ xvfb xauth xdotool python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good tzdata
-ON_XVFB := QT_QPA_PLATFORM=xcb xvfb-run --auto-servernum --server-args="-screen 0 1600x1000x24 -nolisten tcp"
+# Without -noreset the server restarts whenever its last client leaves, which xdotool does many times a second.
+ON_XVFB := QT_QPA_PLATFORM=xcb xvfb-run --auto-servernum --server-args="-screen 0 1600x1000x24 -nolisten tcp -noreset"
 
 .PHONY: run install test test-install lint benchmark benchmark-finetuning benchmark-gpu ptx
 

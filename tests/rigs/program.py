@@ -48,5 +48,10 @@ def wait_for(condition, timeout_s=30, every_s=0.05):
 def press(process, title, *keys):
     """Sends an xdotool command to the program's window of this title, once there is one."""
     search = ["xdotool", "search", "--all", "--onlyvisible", "--pid", str(process.pid), "--name", title]
-    window = wait_for(lambda: subprocess.run(search, capture_output=True, text=True).stdout.split())[0]
+
+    def windows():
+        assert process.poll() is None, process.stdout.read()
+        return subprocess.run(search, capture_output=True, text=True).stdout.split()
+
+    window = wait_for(windows)[0]
     subprocess.run(["xdotool", "windowfocus", "--sync", window, "sleep", "0.5", *keys], check=True)

@@ -95,7 +95,7 @@ class Camera:
         if self.feed.fault is None:
             self._explain_interruption(exit_code)
             # One picture and no more may be all that the address has, which its server can tell.
-            if not (endpoint and self._frames == 1):
+            if not (endpoint and self._frames == 1 and exit_code in (None, Ending.STREAM_LOST)):
                 return None
         if exit_code == Ending.TOO_LARGE:
             self._fail(Status.ERROR, f"The camera's frames are {TOO_LARGE}.")

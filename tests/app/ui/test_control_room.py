@@ -183,7 +183,7 @@ def test_the_drills_surge_is_one_alarm_that_escalates_and_the_report_shows_it_an
     qtbot.waitUntil((tmp_path / "drill.html").exists)
     report = " ".join(re.sub(r"<[^>]+>", " ", (tmp_path / "drill.html").read_text()).split())
     assert re.search(r"Critical Main stage › Barrier .* raised as warning.* escalated to critical", report)
-    assert re.search(r"Blind periods From.* \d\d s North gate offline", report)
+    assert re.search(r"Blind periods From.* \d\d s North gate, Outside › total offline", report)
     assert "not live: simulated" in report
     assert {"all", "Barrier", "Arena", "total"} <= {row["zone"] for row in logged_rows(log)}
     assert not data_home.exists()

@@ -239,4 +239,5 @@ class TeachPage(QWidget):
     def _conclude(self, headline: str, evaluations: dict[str, Evaluation]) -> None:
         self.note.setText("")
         self.result.show_result(headline, evaluations)
+        self._refresh()
         self._shown.setCurrentWidget(self.result)
