@@ -24,9 +24,10 @@ def test_watch_logs_quits_on_a_frozen_camera_and_reopens_its_venue(rtsp_camera, 
     venue.write_text(f"version = 1\n[[camera]]\nname = 'north-gate'\nsource = '{rtsp_camera.url()}'")
     with started("watch", venue, "--log", tmp_path / "log") as program:
         wait_for(lambda: any(row["status"] == "ok" for row in logged_rows(tmp_path / "log")))
-        (decoder,) = psutil.Process(program.pid).children()
+        helpers = psutil.Process(program.pid).children()
         rtsp_camera.freeze()
         quit_by_key(program, "north-gate")
-    assert not decoder.is_running()
+    assert helpers
+    assert not any(each.is_running() for each in helpers)
     with started() as program:
         quit_by_key(program, "north-gate")

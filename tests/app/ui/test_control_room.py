@@ -140,10 +140,12 @@ def test_the_drills_surge_is_one_alarm_that_escalates_and_the_report_shows_it_an
     click(qtbot, button)
     start_s, stage = time.monotonic(), DRILL["Main stage"]
     window.dashboard.choose("Main stage")
-    shown = shown_count(qtbot, window)
-    assert shown == pytest.approx(
-        len(stage.venue().heads_xy(time.monotonic() - start_s + stage.head_start_s)), rel=0.15
-    )
+    truth = stage.venue()
+    for _ in range(4):
+        shown = shown_count(qtbot, window)
+        heads_xy = truth.heads_xy(time.monotonic() - start_s + stage.head_start_s)
+        assert shown == pytest.approx(len(heads_xy), rel=0.15)
+        qtbot.wait(700)
     qtbot.waitUntil(lambda: window.status.recording.text() == "Not recorded")
     log = tmp_path / "drill"
     log.mkdir()
