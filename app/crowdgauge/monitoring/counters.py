@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection
+from pathlib import Path
 
 from crowdgauge.reading import Status, Unknown
 from crowdgauge_engine.counter import Counter
@@ -12,6 +13,7 @@ class Counters:
     def __init__(self, default: Counter, on_ready: Callable[[], None]) -> None:
         self._default, self._on_ready = default, on_ready
         self._loaded: dict[str, Counter | Unknown | None] = {}
+        self._written_ns: dict[str, int | None] = {}
         self._lock = threading.Lock()
 
     def get(self, model: str | None) -> Counter | Unknown | None:
@@ -19,28 +21,43 @@ class Counters:
         return self._default if model is None else self._loaded.get(model)
 
     def want(self, models: Collection[str]) -> list[Counter]:
-        """Returns those that are no longer wanted, to be closed once nothing counts with them."""
+        """Returns those that are no longer wanted, to be closed once nothing counts with them.
+
+        One that failed is tried again, and one whose file has been replaced is loaded anew.
+        """
         with self._lock:
             before = self._loaded
-            # One that failed is tried again: its file may be back.
-            self._loaded = {
-                model: None if isinstance(found := before.get(model), Unknown) else found for model in models
+            written_ns = {model: _written_ns(model) or self._written_ns.get(model) for model in models}
+            kept = {
+                model: each
+                for model, each in before.items()
+                if model in models
+                and not isinstance(each, Unknown)
+                and written_ns[model] == self._written_ns[model]
             }
-            for model in models:
-                if model not in before or isinstance(before[model], Unknown):
-                    threading.Thread(target=self._load, args=(model,), name="model", daemon=True).start()
-        return [each for model, each in before.items() if model not in models and isinstance(each, Counter)]
+            self._loaded, self._written_ns = {model: kept.get(model) for model in models}, written_ns
+            for model in self._loaded.keys() - kept.keys():
+                version = (model, written_ns[model])
+                threading.Thread(target=self._load, args=version, name="model", daemon=True).start()
+        return [each for model, each in before.items() if model not in kept and isinstance(each, Counter)]
 
-    def _load(self, model: str) -> None:
+    def _load(self, model: str, written_ns: int | None) -> None:
         loaded: Counter | Unknown
         try:
             loaded = self._default.with_model(model)
         except UserError as error:
             loaded = Unknown(Status.ERROR, str(error))
         with self._lock:
-            wanted = self._loaded.get(model, loaded) is None
+            wanted = self._loaded.get(model, loaded) is None and self._written_ns[model] == written_ns
             if wanted:
                 self._loaded[model] = loaded
         if not wanted and isinstance(loaded, Counter):
             loaded.close()
         self._on_ready()
+
+
+def _written_ns(model: str) -> int | None:
+    try:
+        return Path(model).stat().st_mtime_ns
+    except OSError:
+        return None
