@@ -32,9 +32,9 @@ def write_report(archive: Archive, span: Span | None, path: Path) -> None:
     span = (
         Span(span.start_s, min(span.end_s, max(int(time.time()) - 1, recorded.end_s))) if span else recorded
     )
-    events = archive.events()
-    alarms = incidents(events, span, archive.places(span))
-    summaries = {place: summarise(archive, place, span) for place in archive.places(span)}
+    events, places = archive.events(), archive.places(span)
+    alarms = incidents(events, span, places)
+    summaries = {place: summarise(archive, place, span) for place in places}
 
     charts: defaultdict[Place, dict[str, chart.Chart]] = defaultdict(dict)
     for place, summary in summaries.items():

@@ -160,8 +160,8 @@ class Recorder:
                     ),
                 )
             )
+        settings = described(situation.venue, self._monitor.counter.backend)
         for origin in {view.feed.origin for view in views}:
-            settings = described(situation.venue, self._monitor.counter.backend)
             entries += [(origin, Setting(now, topic, text)) for topic, text in settings.items()]
         return self._write(entries)
 

@@ -135,13 +135,10 @@ def _as_set(folder: Path, entries: list[tuple[Path, _Entry]]) -> LabelledSet:
 def _find_image(file: Path, names: list[str], by_name: dict[str, list[Path]]) -> Path:
     for name in (normalize("NFC", each.replace("\\", "/")) for each in names):
         same = by_name.get(name.rpartition("/")[2], [])
-        if (
-            "/" in name and (file.parent / name).parent.is_dir()
-        ):  # Its own folder is here, so it is no other's.
-            same = [path for path in same if path.as_posix().endswith(f"/{name}")]
-        found = (
-            [path for path in same if path.as_posix().endswith(f"/{name}")] or same or [file.parent / name]
-        )
+        exact = [path for path in same if path.as_posix().endswith(f"/{name}")]
+        # Where its own folder is here, it is no other's.
+        has_its_folder = "/" in name and (file.parent / name).parent.is_dir()
+        found = (exact if exact or has_its_folder else same) or [file.parent / name]
         if len(found) > 1:
             raise UserError(f"{file}: “{name}” could be {found[0]} or {found[1]}.")
         if found[0].is_file():
