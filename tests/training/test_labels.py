@@ -76,7 +76,7 @@ def test_shanghaitech_is_read_and_a_copy_of_a_test_image_is_left_out(tmp_path, p
             info = {"location": np.full((seed + 1, 2), 9.0), "number": seed + 1}
             savemat(tmp_path / part / split / truth / f"GT_IMG_{seed}.mat", {"image_info": [[info]]})
     said = []
-    corpus = load_corpus([tmp_path], None, RECIPES["smoke"], said.append)
+    corpus = load_corpus(require_sets(tmp_path), None, RECIPES["smoke"], said.append)
     assert sorted(len(picture.heads_xy) for picture in corpus.crowds + corpus.validation) == [1, 2, 3, 5, 6]
     assert len(corpus.validation) == 1
     assert "IMG_3.jpg" in said[0]

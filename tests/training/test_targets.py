@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdgauge_training.learning.augmentation import random_crop
+from crowdgauge_training.learning.paper import head_sigmas_px
 from crowdgauge_training.learning.targets import density_target
 
 coordinates = st.sampled_from([0, 63.999, 64, -0.001, 31.5]) | st.floats(-20, 90)
@@ -33,3 +34,11 @@ def test_heads_stay_on_their_pixels_in_any_crop(seed, frame_wh):
     assert crop_bgr.shape == (96, 96, 3)
     assert len(heads_xy)
     assert all(crop_bgr[int(y), int(x), 0] > 200 for x, y in heads_xy)
+
+
+def test_the_papers_gaussians_follow_the_neighbours_only_in_a_dense_set():
+    heads_xy = np.array([[0, 0], [10, 0], [0, 20], [30, 0], [63, 63], [63, 63]], float)
+    sigmas_px = head_sigmas_px(heads_xy, dense=True)
+    assert sigmas_px[0] == pytest.approx(0.3 * 20)
+    assert density_target(heads_xy, (64, 64), sigmas_px).sum() == pytest.approx(6)
+    assert set(head_sigmas_px(heads_xy, dense=False)) == {15}

@@ -1,8 +1,9 @@
 import json
 import os
-import socket
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,8 +14,13 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from crowdgauge_engine.bundle import load_bundle
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.network.weights import from_bundle
+from crowdgauge_training.labels import require_sets
+from crowdgauge_training.learning.folds import split_off
+from crowdgauge_training.learning.run import Job, cross_validate
+from crowdgauge_training.learning.trainer import learning_rate
+from crowdgauge_training.recipes import RECIPES
 from crowdgauge_training.simulation.venue import SimulatedVenue
-from tests.rigs.program import run, started, wait_for
+from tests.rigs.program import free_port, run, started, wait_for
 
 ONE_CPU_THREAD = {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
 
@@ -73,8 +79,7 @@ def test_the_shipped_model_counts_in_openvino_as_in_torch():
 
 
 def test_torchrun_trains_in_two_processes(labels, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
+    port = free_port()
     launcher = f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
     job = ["-m", "crowdgauge_training", labels, "--recipe", "smoke", "--steps", "6", "--run-dir", tmp_path]
     environment = os.environ | ONE_CPU_THREAD | {"GLOO_SOCKET_IFNAME": "lo"}
@@ -94,3 +99,21 @@ def test_a_run_from_a_model_starts_with_what_that_has_learned(finished_run, labe
     )
     assert torch.cosine_similarity(before.flatten(), after.flatten(), 0) > 0.99
     assert "then" not in fresh.training
+
+
+def test_the_papers_recipe_cross_validates_with_each_image_held_out_once(labels, tmp_path, capsys):
+    sets = require_sets(labels)
+    splits = [split_off(sets, fold, 3, 0) for fold in range(3)]
+    assert sorted(image.path for _, held in splits for image in held.images) == sorted(labels.glob("*.jpg"))
+    assert all(
+        len({*rest.images, *held.images}) == len(rest.images + held.images) == 8 for rest, held in splits
+    )
+    recipe = replace(RECIPES["smoke"], as_in_the_paper=True, steps=3, finishing_steps=0)
+    cross_validate(Job(sets, None, "paper", recipe, 0, tmp_path, Path("m.cgmodel")), 2)
+    errors = [load_bundle(tmp_path / f"fold-{fold}/m.cgmodel").card.measured_errors[-1] for fold in (1, 2)]
+    assert f"All folds: 8 images, MAE {np.mean([each.mae for each in errors]):.1f}" in capsys.readouterr().out
+
+
+def test_the_papers_rate_halves_every_hundred_epochs():
+    rates = [learning_rate(RECIPES["paper"], step, 80) for step in (0, 999, 1000, 2000)]
+    assert rates == [1e-4, 1e-4, 5e-5, 2.5e-5]

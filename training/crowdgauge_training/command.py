@@ -1,5 +1,6 @@
 """The `train` command. It imports torch only once it runs."""
 
+import os
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +10,7 @@ import typer
 
 from crowdgauge_engine.bundle import SUFFIX, load_bundle
 from crowdgauge_engine.errors import UserError
+from crowdgauge_training.labels import require_sets
 from crowdgauge_training.labels.image import EmptyScenes
 from crowdgauge_training.recipes import RECIPES
 
@@ -33,6 +35,13 @@ def train(
     ] = None,
     steps: Annotated[int | None, typer.Option(min=1, show_default="the recipe's")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
+    folds: Annotated[
+        int | None,
+        typer.Option(min=2, help="Cross-validate: train this many models, and print their errors."),
+    ] = None,
+    download: Annotated[
+        bool, typer.Option("--download", help="Let it fetch ImageNet's weights from Hugging Face.")
+    ] = False,
 ) -> None:
     """Train a model and export it. The same command again resumes an interrupted run."""
     if recipe not in RECIPES:
@@ -41,6 +50,10 @@ def train(
     parent = load_bundle(start) if start else None
     if parent and parent.card.architecture != RECIPES[recipe].architecture:
         raise UserError(f"Model {start} is a {parent.card.architecture}, which that recipe does not train.")
+    if folds and out:
+        raise UserError("--folds writes a model for each fold into --run-dir, and so takes no --out.")
+    if folds and "WORLD_SIZE" in os.environ:
+        raise UserError("--folds runs in one process: start it without torchrun.")
     run_dir = run_dir or Path("runs", recipe)
     out = out or run_dir / f"my-{recipe}{SUFFIX}"
     if out.is_dir():
@@ -48,8 +61,16 @@ def train(
     for folder in (run_dir, out.parent):
         folder.mkdir(parents=True, exist_ok=True)
 
-    from crowdgauge_training.learning.run import Job, run
+    if not download:
+        os.environ["HF_HUB_OFFLINE"] = "1"  # Read once, when timm is imported.
+
+    from crowdgauge_training.learning.run import Job, cross_validate, run
 
     settings = replace(RECIPES[recipe], steps=steps or RECIPES[recipe].steps)
     scenes = EmptyScenes(empty, empty_terms) if empty else None
-    run(Job(data, scenes, recipe, settings, seed, run_dir, out, parent))
+    sets = [found for folder in data for found in require_sets(folder)]
+    job = Job(sets, scenes, recipe, settings, seed, run_dir, out, parent)
+    if folds:
+        cross_validate(job, folds)
+    elif run(job):
+        print(out)

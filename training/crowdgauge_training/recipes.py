@@ -10,6 +10,11 @@ class Recipe:
     architecture: Architecture
     steps: int
     peak_rate: float
+    as_in_the_paper: bool = False
+    """Its targets, loss, initialisation and schedule in place of ours."""
+    front_end_rate_share: float = 1.0
+    fixed_layers: int = 0
+    """So many of the front end's first layers keep their weights, which spares their backward pass."""
     batch: int = 16
     """Crops a step, over all processes together."""
     crop_px: int = 256
@@ -25,6 +30,8 @@ class Recipe:
     finishing_steps: int = 1000
     """After `steps`, with a loss that does not undercount, from a tenth of the peak rate down to zero."""
     norm_batches: int = 100
+    average_steps: int = 300
+    """Once BatchNorm is frozen, a running average over about so many steps is validated and exported."""
     weight_decay: float = 0.05
     head_sigma_px: float = 4.0
     empty_share: float = 0.09
@@ -41,7 +48,31 @@ class Recipe:
 
 RECIPES = {
     "haf-lite": Recipe("haf-lite", steps=12_000, peak_rate=1e-3, int8=True),
-    "haf-vgg16": Recipe("haf-vgg16", steps=40_000, peak_rate=1e-4, crop_px=384, late_crop_px=512),
+    "haf-vgg16": Recipe(
+        "haf-vgg16",
+        steps=3_000,
+        finishing_steps=250,
+        peak_rate=1e-3,
+        front_end_rate_share=0.1,
+        fixed_layers=10,
+        batch=8,
+        late_batch=4,
+        warm_up_steps=50,
+        norm_batches=30,
+        average_steps=150,
+    ),
+    "paper": Recipe(
+        "haf-vgg16",
+        as_in_the_paper=True,
+        steps=32_000,
+        finishing_steps=0,
+        peak_rate=1e-4,
+        batch=8,
+        late_batch=4,
+        norm_batches=30,
+        average_steps=1,
+        weight_decay=0,
+    ),
     "smoke": Recipe(
         "haf-lite",
         steps=36,

@@ -66,6 +66,7 @@ class HybridAttentionNetwork(nn.Module):
             conv_norm(wide, track, 1),
             doubled_grid(),
         )
+        self.attention_path = nn.Sequential(nn.ReLU(), nn.Sigmoid())
         self.feature_path = nn.Sequential(
             conv_norm_relu(2 * track, track, 3), conv_norm_relu(track, track, 3), _last_conv(track, 2 * track)
         )
@@ -75,6 +76,6 @@ class HybridAttentionNetwork(nn.Module):
         pixels = (frames_bgr.permute(0, 3, 1, 2).float() - self.mean) * self.inverse_std
         primary = self.front_end(pixels.to(next(self.parameters()).dtype))
         stack = torch.cat([self.local_track(primary), self.global_track(primary)], dim=1)
-        fused = self.fusion(stack.relu().sigmoid(), self.feature_path(stack))
+        fused = self.fusion(self.attention_path(stack), self.feature_path(stack))
         # The fusion alone can go negative.
         return nn.functional.softplus(fused)

@@ -12,6 +12,7 @@ from crowdgauge_engine.frames import Frame
 from crowdgauge_training.learning.augmentation import degrade, random_crop
 from crowdgauge_training.learning.corpus import Corpus
 from crowdgauge_training.learning.decoys import heap_of_things, picture_of_nothing, wallpaper
+from crowdgauge_training.learning.paper import head_sigmas_px
 from crowdgauge_training.learning.targets import density_target
 from crowdgauge_training.recipes import Recipe
 
@@ -45,6 +46,7 @@ class Batches(Dataset[tuple[Tensor, Tensor]]):
     def _crop(self, step: int, slot: int, batch: int, side_px: int) -> tuple[Frame, NDArray[np.float32]]:
         rng = np.random.default_rng([self.seed, step, slot])
         corpus, recipe, kind = self.corpus, self.recipe, rng.random()
+        dense = False
         if kind < recipe.empty_share * 0.1:
             crop_bgr, heads_xy = picture_of_nothing(side_px, rng), np.empty((0, 2))
         elif kind < recipe.empty_share * 0.45 and corpus.empty:
@@ -62,4 +64,6 @@ class Batches(Dataset[tuple[Tensor, Tensor]]):
                 band = (slot + step) % batch + rng.random()
                 picture = self._by_crowd_size[int(band / batch * len(self._by_crowd_size))]
             crop_bgr, heads_xy = random_crop(picture.frame_bgr, picture.heads_xy, side_px, rng)
-        return degrade(crop_bgr, rng), density_target(heads_xy, (side_px, side_px), recipe.head_sigma_px)
+            dense = picture.of_dense_set
+        sigma_px = head_sigmas_px(heads_xy, dense) if recipe.as_in_the_paper else recipe.head_sigma_px
+        return degrade(crop_bgr, rng), density_target(heads_xy, (side_px, side_px), sigma_px)

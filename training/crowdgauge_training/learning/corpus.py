@@ -2,8 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -12,9 +11,9 @@ from crowdgauge_engine.card import TrainingData, WorkingSizes
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import Frame, images_in, read_image, resize, size_wh
 from crowdgauge_training.evaluation import evenly
-from crowdgauge_training.labels import require_sets
 from crowdgauge_training.labels.fit import require_same_size
 from crowdgauge_training.labels.image import EmptyScenes, LabelledImage, LabelledSet, Points, inside
+from crowdgauge_training.learning.paper import DENSE_SET_HEADS
 from crowdgauge_training.recipes import Recipe
 from crowdgauge_training.simulation.crowd import CYCLE_S
 from crowdgauge_training.simulation.pinhole import PinholeCamera
@@ -32,6 +31,7 @@ _SAME_PICTURE_CORRELATION = 0.98
 class Picture:
     frame_bgr: Frame
     heads_xy: Points
+    of_dense_set: bool = False
 
 
 @dataclass
@@ -54,9 +54,8 @@ class Corpus:
 
 
 def load_corpus(
-    folders: Sequence[Path], empty: EmptyScenes | None, recipe: Recipe, say: Callable[[str], None]
+    sets: Sequence[LabelledSet], empty: EmptyScenes | None, recipe: Recipe, say: Callable[[str], None]
 ) -> Corpus:
-    sets = [found for folder in folders for found in require_sets(folder)]
     corpus = Corpus(test_sets=[found for found in sets if found.split == "test"])
     test_thumbnails = np.array(
         [_thumbnail(read_image(image.path)) for found in corpus.test_sets for image in found.images]
@@ -107,12 +106,13 @@ def _add_set(
     usable.sort(key=lambda pair: len(pair[0].heads_xy))
     held = max(1, round(len(usable) * recipe.validation_share))
     held_out = set(evenly(range(len(usable)), held))
+    dense = bool(usable) and len(usable[len(usable) // 2][0].heads_xy) >= DENSE_SET_HEADS
     for index, (image, picture) in enumerate(usable):
         if index in held_out:
             corpus.validation.append(picture)
             corpus.validation_images.append(image)
         else:
-            corpus.crowds.append(picture)
+            corpus.crowds.append(replace(picture, of_dense_set=dense))
     corpus.credits.append(TrainingData(name=found.name, images=max(len(usable) - held, 0), terms=found.terms))
 
 

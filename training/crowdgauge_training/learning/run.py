@@ -1,7 +1,8 @@
 """A whole training run: load, train with progress and curves, export."""
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -12,12 +13,13 @@ from torch.utils.tensorboard import SummaryWriter
 from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.card import Card
 from crowdgauge_engine.network.model import HybridAttentionNetwork
-from crowdgauge_training.labels.image import EmptyScenes
+from crowdgauge_training.labels.image import EmptyScenes, LabelledSet
 from crowdgauge_training.learning.bundling import make_bundle
 from crowdgauge_training.learning.checkpoints import RunFolder
 from crowdgauge_training.learning.corpus import load_corpus
+from crowdgauge_training.learning.folds import split_off
 from crowdgauge_training.learning.processes import joined_process
-from crowdgauge_training.learning.trainer import Trainer
+from crowdgauge_training.learning.trainer import Trainer, starting_network
 from crowdgauge_training.recipes import Recipe
 
 _LINE_EVERY_STEPS = 100
@@ -25,7 +27,7 @@ _LINE_EVERY_STEPS = 100
 
 @dataclass(frozen=True)
 class Job:
-    data: Sequence[Path]
+    data: Sequence[LabelledSet]
     empty: EmptyScenes | None
     recipe_name: str
     recipe: Recipe
@@ -35,11 +37,13 @@ class Job:
     parent: Bundle | None = None
 
 
-def run(job: Job) -> None:
+def run(job: Job) -> Card | None:
+    """The card of the model that it wrote; None in those of torchrun's processes that write none."""
     cv2.setNumThreads(1)  # Crops are too small to share among threads, and PyTorch wants the cores.
     with joined_process() as process:
         console = Console(stderr=True, quiet=not process.leads, markup=False, highlight=False, soft_wrap=True)
         say: Callable[[str], None] = console.print
+        network = starting_network(job.recipe, job.seed, job.parent)
         corpus = load_corpus(job.data, job.empty, job.recipe, say)
         # The number of steps may change, so that a run can be lengthened or cut short.
         identity = {
@@ -49,7 +53,7 @@ def run(job: Job) -> None:
             "model to start from": job.parent and job.parent.digest(),
         }
         folder = RunFolder(job.run_dir, identity)
-        trainer = Trainer(job.recipe, corpus, folder, process, job.seed, job.parent)
+        trainer = Trainer(job.recipe, corpus, folder, process, job.seed, network)
         hardware = f"{process.count} × {process.device.type}, {str(process.precision).removeprefix('torch.')}"
         say(f"{len(corpus.crowds)} images to train on, {len(corpus.validation)} to validate on; {hardware}.")
         if trainer.step:
@@ -57,7 +61,7 @@ def run(job: Job) -> None:
         if not process.leads:
             for _ in trainer.steps():
                 pass
-            return
+            return None
         _train_with_progress(trainer, job, console)
 
     training = f"recipe {job.recipe_name}, {trainer.step} steps, seed {job.seed}; {hardware}"
@@ -71,8 +75,26 @@ def run(job: Job) -> None:
     network = HybridAttentionNetwork(card.architecture, card.normalisation)
     network.load_state_dict(folder.load_best())
     say("Exporting the checkpoint that validated best, and measuring it.")
-    make_bundle(network, card, corpus, job.recipe.int8, say).save(job.out)
-    print(job.out)
+    bundle = make_bundle(network, card, corpus, job.recipe.int8, say)
+    bundle.save(job.out)
+    return bundle.card
+
+
+def cross_validate(job: Job, folds: int) -> None:
+    """As the paper scores UCF_CC_50: each image is counted by a model that has not learned from it."""
+    errors = []
+    for fold in range(folds):
+        folder = job.run_dir / f"fold-{fold + 1}"
+        folder.mkdir(exist_ok=True)
+        sets = split_off(job.data, fold, folds, job.seed)
+        card = run(replace(job, data=sets, run_dir=folder, out=folder / job.out.name))
+        assert card is not None
+        errors.append(error := card.measured_errors[-1])
+        print(f"Fold {fold + 1}: {error.images} images, MAE {error.mae:.1f}, RMSE {error.rmse:.1f}")
+    images = sum(each.images for each in errors)
+    mae = sum(each.mae * each.images for each in errors) / images
+    rmse = math.sqrt(sum(each.rmse**2 * each.images for each in errors) / images)
+    print(f"All folds: {images} images, MAE {mae:.1f}, RMSE {rmse:.1f}")
 
 
 def _train_with_progress(trainer: Trainer, job: Job, console: Console) -> None:

@@ -1,5 +1,6 @@
 """The training loop."""
 
+import copy
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import size_wh
 from crowdgauge_engine.network.model import HybridAttentionNetwork
 from crowdgauge_engine.network.weights import from_bundle
+from crowdgauge_training.learning import paper
 from crowdgauge_training.learning.batches import Batches, first_late_step
 from crowdgauge_training.learning.checkpoints import RunFolder
 from crowdgauge_training.learning.corpus import Corpus
@@ -47,11 +49,48 @@ class StepResult:
     validation: Validation | None
 
 
-def learning_rate(recipe: Recipe, step: int) -> float:
+def learning_rate(recipe: Recipe, step: int, pictures: int) -> float:
+    if recipe.as_in_the_paper:
+        return recipe.peak_rate * paper.rate_share(step * recipe.batch // pictures)
     if step >= recipe.steps:
         return recipe.peak_rate / 10 * (recipe.all_steps - step) / recipe.finishing_steps
     left = 1 - step / recipe.steps
     return recipe.peak_rate * min((step + 1) / recipe.warm_up_steps, 1, left / recipe.decay_share)
+
+
+def starting_network(recipe: Recipe, seed: int, parent: Bundle | None = None) -> HybridAttentionNetwork:
+    if parent:
+        return from_bundle(parent)
+    torch.manual_seed(seed)
+    try:
+        network = HybridAttentionNetwork(recipe.architecture, Normalisation(), pretrained=recipe.pretrained)
+    except FileNotFoundError:
+        raise UserError(
+            "ImageNet's weights are not on this computer: add --download where Hugging Face can be reached, "
+            "or start --from a model."
+        ) from None
+    if recipe.as_in_the_paper:
+        paper.initialise(network)
+    return network
+
+
+def _optimiser(network: HybridAttentionNetwork, recipe: Recipe) -> torch.optim.Optimizer:
+    for layer in list(network.front_end.children())[: recipe.fixed_layers]:
+        layer.requires_grad_(False)
+    groups = [
+        {
+            "params": [
+                weights
+                for name, weights in network.named_parameters()
+                if (name.startswith("front_end"), weights.ndim > 1) == (in_front_end, is_kernel)
+            ],
+            "weight_decay": recipe.weight_decay * is_kernel,
+            "rate_share": recipe.front_end_rate_share if in_front_end else 1,
+        }
+        for in_front_end in (True, False)
+        for is_kernel in (True, False)
+    ]
+    return torch.optim.AdamW(groups, betas=(0.9, 0.999 if recipe.as_in_the_paper else 0.99))
 
 
 class Trainer:
@@ -62,30 +101,21 @@ class Trainer:
         run: RunFolder,
         process: Process,
         seed: int,
-        parent: Bundle | None = None,
+        network: HybridAttentionNetwork,
     ) -> None:
         if recipe.batch % process.count or recipe.late_batch % process.count:
             raise UserError(f"The recipe's batches do not divide among {process.count} processes.")
         self._recipe, self._corpus, self._run, self._process, self._seed = recipe, corpus, run, process, seed
         state = run.load_state()
-        torch.manual_seed(seed)
-        pretrained = recipe.pretrained and state is None and parent is None
-        self._network = HybridAttentionNetwork(recipe.architecture, Normalisation(), pretrained=pretrained)
-        if parent:
-            self._network.load_state_dict(from_bundle(parent).state_dict())
-        self._network.to(process.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        parameters = list(self._network.parameters())
-        self._optimiser = torch.optim.AdamW(
-            [
-                {"params": [p for p in parameters if p.ndim > 1], "weight_decay": recipe.weight_decay},
-                {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0.0},
-            ],
-            betas=(0.9, 0.99),
-        )
+        self._network = network
+        network.to(process.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._average = copy.deepcopy(network).eval()
+        self._optimiser = _optimiser(network, recipe)
         self._scaler = torch.amp.GradScaler(process.device.type, enabled=process.precision == torch.float16)
         self.step, self._best_error, self._norm_frozen = 0, math.inf, False
         if state:
             self._network.load_state_dict(state["network"])
+            self._average.load_state_dict(state["average"])
             self._optimiser.load_state_dict(state["optimiser"])
             if state["scaler"]:
                 self._scaler.load_state_dict(state["scaler"])
@@ -111,9 +141,10 @@ class Trainer:
         for crops_bgr, targets in loader:
             if self.step >= first_late_step(recipe) and not self._norm_frozen:
                 self._settle_norm()
-            rate = learning_rate(recipe, self.step)
+            rate = learning_rate(recipe, self.step, len(self._corpus.crowds))
             loss = self._learn(model, crops_bgr, targets, rate)
             self.step += 1
+            self._update_average()
             validation = None
             if self.step % recipe.validate_every == 0 or self.step == recipe.all_steps:
                 validation = self._validate()
@@ -129,10 +160,12 @@ class Trainer:
         # BatchNorm is all that differs between the two modes.
         self._network.train(not self._norm_frozen)
         for group in self._optimiser.param_groups:
-            group["lr"] = rate
+            group["lr"] = rate * group["rate_share"]
         with self._process.autocast():
             density = model(crops_bgr.to(device, non_blocking=True))
         loss_of = count_aware_loss if self.step < self._recipe.steps else finishing_loss
+        if self._recipe.as_in_the_paper:
+            loss_of = paper.squared_distance
         loss = loss_of(density, targets.to(device, non_blocking=True))
         self._optimiser.zero_grad()
         self._scaler.scale(loss).backward()
@@ -143,6 +176,15 @@ class Trainer:
         if not math.isfinite(loss.item()):
             raise UserError(f"Training diverged at step {self.step + 1}: its loss is not a number.")
         return loss.item()
+
+    @torch.no_grad()
+    def _update_average(self) -> None:
+        """From step to step a count swings by several per cent either way; the average holds still."""
+        steps = min(max(self.step - first_late_step(self._recipe), 1), self._recipe.average_steps)
+        now = self._network.state_dict()
+        for name, mean in self._average.state_dict().items():
+            if mean.is_floating_point():
+                mean.lerp_(now[name], 1 / steps)
 
     def _settle_norm(self) -> None:
         """Re-estimate BatchNorm's statistics over many batches, the same ones in every process."""
@@ -155,13 +197,12 @@ class Trainer:
     @torch.no_grad()
     def _validate(self) -> Validation:
         process, pictures = self._process, self._corpus.validation
-        self._network.eval()
         sums = torch.zeros(3, device=process.device)
         for picture in pictures[process.rank :: process.count]:
             cells = density_target(picture.heads_xy, size_wh(picture.frame_bgr), self._recipe.head_sigma_px)
             target = torch.from_numpy(cells)[None, None].to(process.device)
             with process.autocast():
-                density = self._network(torch.from_numpy(picture.frame_bgr)[None].to(process.device))
+                density = self._average(torch.from_numpy(picture.frame_bgr)[None].to(process.device))
             error = (density - target).sum()
             blocks = block_error(density, target, _VALIDATION_BLOCK_CELLS) * crowd_weight(target)
             sums += torch.stack([error.abs(), error, blocks[0]])
@@ -174,10 +215,11 @@ class Trainer:
             return
         if validation and validation.score < self._best_error:
             self._best_error = validation.score
-            self._run.save_best(self._network)
+            self._run.save_best(self._average)
         self._run.save_state(
             {
                 "network": self._network.state_dict(),
+                "average": self._average.state_dict(),
                 "optimiser": self._optimiser.state_dict(),
                 "scaler": self._scaler.state_dict(),
                 "progress": (self.step, self._best_error, self._norm_frozen),
