@@ -2,11 +2,11 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 QT_PACKAGES := $(shell cat assets/crowdgauge_assets/qt-packages.txt)
-TEST_PACKAGES := g++ xvfb xauth xdotool python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good tzdata
+TEST_PACKAGES := g++ xvfb xauth xdotool python3-gi gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good tzdata mosquitto strace
 # Without -noreset the server restarts whenever its last client leaves, which xdotool does many times a second.
 ON_XVFB := QT_QPA_PLATFORM=xcb xvfb-run --auto-servernum --server-args="-screen 0 1600x1000x24 -nolisten tcp -noreset"
 
-.PHONY: run install test test-install lint benchmark benchmark-finetuning benchmark-gpu ptx
+.PHONY: run install test test-install lint benchmark soak benchmark-finetuning benchmark-gpu ptx
 
 run: install
 	$(BIN)/crowdgauge demo
@@ -35,6 +35,11 @@ benchmark: $(VENV)/.dev
 	$(BIN)/crowdgauge bench
 	$(ON_XVFB) $(BIN)/python -m benchmarks.cpu
 	$(ON_XVFB) $(BIN)/python -m benchmarks.control_room
+	$(ON_XVFB) $(BIN)/python -m benchmarks.fleet
+	$(BIN)/python -m benchmarks.node
+
+soak: $(VENV)/.dev
+	$(ON_XVFB) $(BIN)/python -m benchmarks.soak $(MINUTES)
 
 benchmark-finetuning: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.finetuning

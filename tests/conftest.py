@@ -12,10 +12,20 @@ from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import read_image
 from crowdgauge_training.labels import require_sets
 from crowdgauge_training.simulation.venue import SimulatedVenue
+from tests.rigs.mosquitto import Mosquitto
 from tests.rigs.rtsp import RtspCamera
 from tests.rigs.video import encode_stream, write_video
 
-_COMPUTING = {"test_count", "test_history", "test_measuring", "test_mistakes", "test_movement", "test_speed"}
+_COMPUTING = {
+    "test_count",
+    "test_history",
+    "test_measuring",
+    "test_mirror",
+    "test_mistakes",
+    "test_remote",
+    "test_movement",
+    "test_speed",
+}
 
 if not os.environ.get("DISPLAY"):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -94,6 +104,12 @@ def crowd_stream(crowd_frames, tmp_path_factory):
 def rtsp_camera(crowd_stream):
     with RtspCamera(crowd_stream) as camera:
         yield camera
+
+
+@pytest.fixture
+def broker():
+    with Mosquitto() as started:
+        yield started
 
 
 @pytest.fixture(scope="session")

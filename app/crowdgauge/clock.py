@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 _DAY_S = 86400
+_SMALLEST_STEP_S = 1.5
 _TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200)
 
 
@@ -16,6 +17,18 @@ def steady_s() -> float:
         # time.monotonic stops while the computer sleeps, so an old count would wake up fresh.
         return time.clock_gettime(time.CLOCK_BOOTTIME)
     return time.monotonic()
+
+
+class StepWatch:
+    """Notices that the time of day was set."""
+
+    def __init__(self, unix_s: float, steady_s: float) -> None:
+        self._offset_s = unix_s - steady_s
+
+    def step_s(self, unix_s: float, steady_s: float) -> float:
+        """By how much since it was last asked; 0 if hardly."""
+        step_s, self._offset_s = unix_s - steady_s - self._offset_s, unix_s - steady_s
+        return step_s if abs(step_s) >= _SMALLEST_STEP_S else 0
 
 
 def local_time(unix_s: float) -> datetime:

@@ -1,6 +1,5 @@
 """Is everything ready for the doors to open?"""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,20 +7,20 @@ from enum import StrEnum
 from pathlib import Path
 
 from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.scheduler import Speed
+from crowdgauge.monitoring.scheduler import SLOWEST_COUNTS_PER_S
 from crowdgauge.monitoring.view import MOVED, CameraView
+from crowdgauge.monitoring.watched import Speed
 from crowdgauge.reading import Origin, Status, place_name
+from crowdgauge.records import space
 from crowdgauge.venue.landmarks import Landmarks
 from crowdgauge_engine.frames import size_wh
 
-_SLOWEST_COUNTS_PER_S = 0.9
-_BYTES_PER_ROW = 260
-"""In the record, its index and the CSV log together."""
-_FEWEST_DAYS, _EASY_DAYS = 1, 7
+_EASY_DAYS = 7
 _SMALLEST_PIXELS = 640 * 480
 _ADVICE = {
     Status.DARK: "Light the area, or switch the camera to infrared.",
     Status.BLANK: "Look at the lens, and at what shines into it.",
+    Status.DAMAGED: "Look at the network, or lower the camera's bit rate.",
     Status.FROZEN: "Restart the camera or its recorder.",
     Status.STALE: "Look at the network, or watch fewer cameras on this computer.",
 }
@@ -45,7 +44,7 @@ def findings(monitor: Monitor, log: Path) -> list[Finding]:
     """Of a monitor that has been running for a few seconds."""
     situation, speeds, backend = monitor.situation(), monitor.speeds(), monitor.counter.backend
     found = [each for view in situation.views for each in _camera(view, speeds.get(view.settings.name))]
-    if not situation.views:
+    if not situation.everything:
         found.append(Finding(Verdict.FAULT, "Cameras", "There is none: add one."))
     engine = f"{monitor.counter.card.name} on {backend.description}. {backend.note}".strip()
     found.append(Finding(Verdict.NOTE if backend.degraded else Verdict.OK, "Model", engine))
@@ -53,7 +52,30 @@ def findings(monitor: Monitor, log: Path) -> list[Finding]:
         found.append(
             Finding(Verdict.NOTE, place_name(shelf.subject.place), f"{shelf.who} has shelved an alarm.")
         )
-    return [*found, _disk(log, len(situation.readings))]
+    return [*found, *_links(monitor), _disk(log, len(situation.everything))]
+
+
+def _links(monitor: Monitor) -> Iterator[Finding]:
+    mqtt, fleet = monitor.venue.mqtt, monitor.fleet
+    for part, problem in monitor.problems.items():
+        yield Finding(Verdict.FAULT, part.capitalize(), problem)
+    if mqtt and "broker" not in monitor.problems:
+        if mqtt.encrypted:
+            yield Finding(Verdict.OK, "Broker", "Connected, with TLS.")
+        else:
+            yield Finding(Verdict.NOTE, "Broker", "Connected, but without TLS: the network can read it all.")
+    remote = fleet.readings()
+    for node, unknown in fleet.unknowns().items():
+        zones = [each for each in remote if each.camera.startswith(f"{node}/")]
+        blind = [place_name(each.place) for each in zones if each.count is None]
+        if unknown or blind:
+            yield Finding(
+                Verdict.FAULT, node, unknown.reason if unknown else f"No count: {', '.join(blind)}."
+            )
+        else:
+            yield Finding(Verdict.OK, node, f"{len(zones)} zones and views are counted.")
+    for note in fleet.notes():
+        yield Finding(Verdict.NOTE, "Nodes", note)
 
 
 def sound_finding(output: str | None, needed: bool) -> Finding:
@@ -71,7 +93,7 @@ def _camera(view: CameraView, speed: Speed | None) -> Iterator[Finding]:
         return
     width, height = size_wh(view.feed.newest.frame_bgr)
     rate = speed.counts_per_s if speed else 0
-    if rate < _SLOWEST_COUNTS_PER_S:
+    if rate < SLOWEST_COUNTS_PER_S:
         advice = "Raise its frame rate, watch fewer cameras on this computer, or lower their scale."
         yield Finding(Verdict.FAULT, name, f"It is counted less than once a second. {advice}")
     else:
@@ -128,9 +150,9 @@ def _disk(log: Path, rows_per_s: int) -> Finding:
         return Finding(
             Verdict.FAULT, "Disk", f"{log} cannot be written ({error.strerror}): choose another log folder."
         )
-    free = shutil.disk_usage(existing).free
-    days = free / (max(rows_per_s, 1) * _BYTES_PER_ROW * 24 * 3600)
+    free, days = space.room(existing, rows_per_s)
     text = f"{free / 1e9:.1f} GB are free for {log}, enough for about {days:,.0f} days."
-    if days >= _EASY_DAYS:
+    low = space.is_low(free, days)
+    if days >= _EASY_DAYS and not low:
         return Finding(Verdict.OK, "Disk", text)
-    return Finding(Verdict.FAULT if days < _FEWEST_DAYS else Verdict.NOTE, "Disk", f"{text} Make room.")
+    return Finding(Verdict.FAULT if low else Verdict.NOTE, "Disk", f"{text} Make room.")

@@ -28,6 +28,7 @@ class Status(StrEnum):
     FROZEN = "frozen"
     DARK = "dark"
     BLANK = "blank"
+    DAMAGED = "damaged"
     MOVED = "moved"
     ERROR = "error"
     ENDED = "ended"

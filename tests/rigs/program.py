@@ -1,10 +1,13 @@
 """The installed program, run as a user runs it."""
 
 import csv
+import os
+import socket
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 PROGRAM = Path(sys.executable).with_name("crowdgauge")
@@ -18,10 +21,15 @@ def run(*arguments, **options):
 
 
 @contextmanager
-def started(*arguments):
-    command = [PROGRAM, *map(str, arguments)]
+def started(*arguments, under=(), env=None):
+    """`under` is a command that runs it. `env` is added to ours."""
+    command = [*map(str, [*under, PROGRAM, *arguments])]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        env=os.environ | (env or {}),
     ) as process:
         try:
             yield process
@@ -35,6 +43,36 @@ def table(text):
 
 def logged_rows(folder):
     return [row for path in sorted(folder.glob("counts/*/*.csv")) for row in table(path.read_text("utf-8"))]
+
+
+def recorded(folder, query):
+    """Nothing while there is no record yet."""
+    try:
+        with closing(sqlite3.connect(f"file:{folder}/record.sqlite?mode=ro", uri=True)) as record:
+            return record.execute(query).fetchall()
+    except sqlite3.OperationalError:
+        return []
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return spare.getsockname()[1]
+
+
+def crowded_venue(path, source, more=""):
+    """One camera, `gate`, whose `barrier` is critical as soon as the simulated crowd is counted."""
+    path.write_text(f"""version = 1
+        alarms = {{ dwell_s = 1, clear_s = 1 }}
+        {more}
+        [[camera]]
+        name = "gate"
+        source = '{source}'
+        [[camera.zone]]
+        name = "barrier"
+        polygon = [[0, 0], [1, 0], [1, 1], [0, 1]]
+        capacity = 5
+    """)
+    return path
 
 
 def wait_for(condition, timeout_s=30, every_s=0.05):

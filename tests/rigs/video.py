@@ -16,13 +16,13 @@ class EncodedStream:
     fps: int
 
 
-def encode_stream(folder, frames_bgr, codec="h264", fps=FPS, crf=21):
+def encode_stream(folder, frames_bgr, codec="h264", fps=FPS, crf=21, pixels="yuv420p"):
     """As a camera encodes: no B-frames, and a key frame with its headers every second."""
     import av  # Here, since the GPU tests run without it.
 
     encoder = av.CodecContext.create({"h264": "libx264", "h265": "libx265"}[codec], "w")
     encoder.height, encoder.width = frames_bgr[0].shape[:2]
-    encoder.pix_fmt, encoder.time_base, encoder.framerate = "yuv420p", Fraction(1, fps), fps
+    encoder.pix_fmt, encoder.time_base, encoder.framerate = pixels, Fraction(1, fps), fps
     settings = f"keyint={fps}:repeat-headers=1" + (":log-level=none" if codec == "h265" else "")
     encoder.options = {
         "preset": "veryfast",

@@ -5,9 +5,22 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from threading import RLock
+from typing import TypeAlias
 
 from crowdgauge.alarms.dwell import CrowdDwell, SightDwell
-from crowdgauge.alarms.events import RENAMED, Alarm, Change, Event, Kind, Subject, after, ending, still_open
+from crowdgauge.alarms.events import (
+    CALLS,
+    RENAMED,
+    Alarm,
+    Change,
+    Event,
+    Kind,
+    Subject,
+    after,
+    ending,
+    still_open,
+)
+from crowdgauge.clock import StepWatch
 from crowdgauge.reading import (
     RISING,
     WHOLE_FRAME,
@@ -17,6 +30,7 @@ from crowdgauge.reading import (
     Place,
     Reading,
     Status,
+    Unknown,
     figures_text,
     place_name,
 )
@@ -27,6 +41,9 @@ MAX_SHELF_S = 12 * 3600
 _MAX_STEP_S = 1.0
 """After the computer has slept, the time that passed was not watched."""
 _TEST = Subject(Kind.TEST, "Test alarm", WHOLE_FRAME)
+
+Conditions: TypeAlias = dict[Subject, Unknown | None]
+"""What else is watched beside the zones, each with what is wrong with it."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +57,11 @@ class AlarmDesk:
     """Any thread may call it."""
 
     def __init__(self, now: Callable[[], Moment]) -> None:
-        self._now, self._lock = now, RLock()
+        self._now, self.lock = now, RLock()
         self.listeners: list[Callable[[Event], None]] = []
+        self.on_restored: list[Callable[[Event], None]] = []
+        """These hear a restored alarm's story once its place is watched."""
+        self.ask_node: Callable[[str, Event], None] = lambda _node, _event: None
         self.soundings = 0
         """Goes up each time that the alarm should be heard."""
         self._alarms: dict[Subject, Alarm] = {}
@@ -50,11 +70,32 @@ class AlarmDesk:
         self._crowds: defaultdict[Place, CrowdDwell] = defaultdict(CrowdDwell)
         self._sights: defaultdict[Place, SightDwell] = defaultdict(SightDwell)
         self._origins: dict[Place, Origin] = {}
+        self._conditions: Conditions = {}
+        self._condition_dwells: defaultdict[Subject, SightDwell] = defaultdict(SightDwell)
+        self._nodes: tuple[str, ...] = ()
+        self._restored: set[Subject] = set()
         self._updated_s = self._sounded_s = now().steady_s
+        self._clock = StepWatch(now().local.timestamp(), self._updated_s)
+
+    def node_of(self, subject: Subject) -> str | None:
+        """The watched node that judges it, if this desk does not."""
+        node, slash, _ = subject.camera.partition("/")
+        return node if slash and node in self._nodes else None
+
+    def judges(self, subject: Subject) -> bool:
+        if subject.kind in (Kind.CROWD, Kind.SIGHT):
+            return subject.place in self._origins
+        return subject == _TEST or subject in self._conditions
+
+    def alarm(self, subject: Subject) -> Alarm | None:
+        return self._alarms.get(subject)
+
+    def trouble(self, subject: Subject) -> Unknown | None:
+        return self._conditions.get(subject)
 
     def alarms(self) -> list[Alarm]:
         """Those that need somebody first, then the worst, then the oldest."""
-        with self._lock:
+        with self.lock:
             shown = [each for each in self._alarms.values() if self._watched(each.subject)]
         return sorted(
             shown,
@@ -62,26 +103,27 @@ class AlarmDesk:
         )
 
     def shelves(self) -> list[Event]:
-        with self._lock:
+        with self.lock:
             return [each for each in self._shelves.values() if self._watched(each.subject)]
 
     def restore(self, events: Iterable[Event]) -> None:
         """From the record of an earlier run. Alarms of cameras that are not open lie dormant."""
-        with self._lock:
+        with self.lock:
             present = {*self._alarms, *self._shelves}
             for event in events:
                 if event.subject not in present:
                     self._apply(event)
+            self._restored |= self._alarms.keys() - present
             self._sounded_s = -float("inf")
 
     def standing(self) -> list[Event]:
         """All that has happened to the alarms and shelves of this moment."""
-        with self._lock:
+        with self.lock:
             return self.shelves() + [event for each in self.alarms() for event in self._stories[each.subject]]
 
     def rename(self, places: dict[Place, Place]) -> None:
         """Alarms and shelves go with their place to its new name, unheard."""
-        with self._lock:
+        with self.lock:
             places = {old: new for old, new in places.items() if old != new}
             now_s, standing = (
                 self._now().local.timestamp(),
@@ -94,18 +136,20 @@ class AlarmDesk:
             for each in standing:
                 events.append(replace(each, subject=Subject(each.subject.kind, *places[each.subject.place])))
             for event in events:
-                self._tell(event)
+                self.tell(event)
             for by_place in (self._origins, self._crowds, self._sights):
                 by_place.update({new: by_place.pop(old) for old, new in places.items() if old in by_place})  # type: ignore[misc]
 
-    def update(self, readings: Sequence[Reading], venue: Venue) -> None:
-        with self._lock:
+    def update(self, readings: Sequence[Reading], venue: Venue, conditions: Conditions | None = None) -> None:
+        with self.lock:
             now = self._now()
             step_s, self._updated_s = min(now.steady_s - self._updated_s, _MAX_STEP_S), now.steady_s
             self._follow_places({reading.place: reading.origin for reading in readings})
-            for subject, shelf in list(self._shelves.items()):
-                if not 0 < (shelf.until_s or 0) - now.local.timestamp() <= MAX_SHELF_S + 60:
-                    self._emit(subject, Change.UNSHELVED, note="its time was up")
+            self._follow_others(venue.nodes, conditions or {})
+            self._run_shelves_down(now)
+            self._tell_of_restored()
+            for subject, trouble in self._conditions.items():
+                self._judge_condition(subject, trouble, venue, step_s, venue.hours.open_at(now.local))
             by_camera = defaultdict(list)
             for reading in readings:
                 by_camera[reading.camera].append(reading)
@@ -115,43 +159,96 @@ class AlarmDesk:
                     self._judge_sight(whole, zones, venue, step_s, venue.hours.open_at(now.local))
             ignored = any(alarm.acknowledged_by is None for alarm in self.alarms())
             if ignored and now.steady_s - self._sounded_s >= venue.alarms.remind_s:
-                self._sound()
+                self.sound()
 
     def acknowledge(self, alarm: Alarm, who: str, note: str = "") -> None:
         """`alarm` is as the operator saw it."""
-        with self._lock:
+        with self.lock:
             who, current = _require_name(who), self._alarms.get(alarm.subject)
             if current and WORST_FIRST.index(current.level) < WORST_FIRST.index(alarm.level):
                 raise UserError(f"It has become {current.level} meanwhile: acknowledge it again.")
             # One that has just ended by itself still gets its name and note.
-            self._emit(alarm.subject, Change.ACKNOWLEDGED, (current or alarm).level, note.strip(), who)
+            event = self._event(
+                alarm.subject, Change.ACKNOWLEDGED, (current or alarm).level, note.strip(), who
+            )
+            self.tell(event)  # At once, since a node that is down could never confirm it.
+            if node := self.node_of(alarm.subject):
+                self.ask_node(node, event)
             if current and alarm.subject == _TEST:
                 self._emit(_TEST, Change.CLEARED)
 
     def shelve(self, subject: Subject, duration_s: float, who: str, note: str = "") -> None:
         """Ends the alarm and keeps it from being raised for a time, unless the crowd becomes critical."""
-        with self._lock:
+        with self.lock:
             alarm = self._alarms.get(subject)
             if alarm and alarm.level is Level.CRITICAL:
                 raise UserError("A critical alarm cannot be shelved: acknowledge it instead.")
             until_s = self._now().local.timestamp() + min(duration_s, MAX_SHELF_S)
-            self._emit(subject, Change.SHELVED, None, note.strip(), _require_name(who), until_s)
-            self._clear(subject, "shelved")
+            self._decide(
+                self._event(subject, Change.SHELVED, None, note.strip(), _require_name(who), until_s)
+            )
 
     def unshelve(self, subject: Subject) -> None:
-        with self._lock:
+        with self.lock:
             if subject in self._shelves:
-                self._emit(subject, Change.UNSHELVED, note="ended early")
+                self._decide(self._event(subject, Change.UNSHELVED, note="ended early"))
 
     def test(self) -> None:
-        with self._lock:
+        with self.lock:
             if _TEST in self._alarms:
-                self._sound()
+                self.sound()
             else:
                 self._emit(_TEST, Change.RAISED, Level.NORMAL)
 
     def _watched(self, subject: Subject) -> bool:
-        return subject == _TEST or subject.place in self._origins
+        return self.judges(subject) or self.node_of(subject) is not None
+
+    def _decide(self, shelving: Event) -> None:
+        if node := self.node_of(shelving.subject):
+            self.ask_node(node, shelving)
+            return
+        self.tell(shelving)
+        if shelving.change is Change.SHELVED:
+            self._clear(shelving.subject, "shelved")
+
+    def _follow_others(self, nodes: tuple[str, ...], conditions: Conditions) -> None:
+        before = [subject for subject in self._alarms if self._watched(subject)]
+        self._nodes, self._conditions = nodes, conditions
+        for subject in before:
+            if not self._watched(subject):
+                self._clear(subject, "no longer watched")
+
+    def _run_shelves_down(self, now: Moment) -> None:
+        """A shelf lasts for as long as was asked, whichever way the clock is set meanwhile."""
+        step_s = self._clock.step_s(now.local.timestamp(), now.steady_s)
+        for subject, shelf in list(self._shelves.items()):
+            until_s = (shelf.until_s or 0) + step_s
+            if self.node_of(subject):
+                continue
+            if not 0 < until_s - now.local.timestamp() <= MAX_SHELF_S + 60:
+                self._emit(subject, Change.UNSHELVED, note="its time was up")
+            elif step_s:
+                self.tell(replace(shelf, unix_s=now.local.timestamp(), until_s=until_s))
+
+    def _tell_of_restored(self) -> None:
+        for subject in [each for each in self._restored if self._watched(each)]:
+            self._restored.remove(subject)
+            for event in self._stories.get(subject, ()):
+                for listener in self.on_restored:
+                    listener(event)
+
+    def _judge_condition(
+        self, subject: Subject, trouble: Unknown | None, venue: Venue, step_s: float, is_open: bool
+    ) -> None:
+        status, raised = trouble.status if trouble else Status.OK, subject in self._alarms
+        if subject in self._shelves or (subject.kind is Kind.CONTACT and not is_open):
+            self._clear(subject, "shelved" if is_open else "the venue has closed")
+        elif not self._condition_dwells[subject].lost(status, raised, step_s, venue.alarms):
+            self._clear(subject, "in order again")
+        elif trouble and not raised:
+            # The broker's reason names its host, which is not for webhooks.
+            note = trouble.reason if subject.kind is Kind.FAULT else status
+            self._emit(subject, Change.RAISED, Level.UNKNOWN, note)
 
     def _follow_places(self, origins: dict[Place, Origin]) -> None:
         for place, origin in self._origins.items():
@@ -205,7 +302,12 @@ class AlarmDesk:
         if alarm := self._alarms.get(subject):
             self._emit(subject, Change.CLEARED, alarm.level, why)
 
-    def _emit(
+    def _emit(self, subject: Subject, change: Change, level: Level | None = None, note: str = "") -> None:
+        self.tell(self._event(subject, change, level, note))
+        if change in CALLS:
+            self.sound()
+
+    def _event(
         self,
         subject: Subject,
         change: Change,
@@ -213,21 +315,18 @@ class AlarmDesk:
         note: str = "",
         who: str = "",
         until_s: float | None = None,
-    ) -> None:
-        # A test belongs with the live cameras, if there are any.
-        origins = sorted(self._origins.values(), key=lambda each: each is not Origin.LIVE) or [
-            Origin.SIMULATED
-        ]
+    ) -> Event:
+        # What has no camera of its own belongs with the live ones, if there are any.
+        origins = {*self._origins.values(), *[Origin.LIVE] * bool(self._nodes or self._conditions)}
+        shared = next((each for each in Origin if each in origins), Origin.SIMULATED)
         earlier = self._alarms.get(subject) or self._shelves.get(subject)
-        origin = earlier.origin if earlier else self._origins.get(subject.place, origins[0])
+        origin = earlier.origin if earlier else self._origins.get(subject.place, shared)
         # A text field can cut an emoji in half, and half of one cannot be stored.
         note, who = (text.encode(errors="replace").decode() for text in (note, who))
-        event = Event(self._now().local.timestamp(), subject, change, origin, level, note, who, until_s)
-        self._tell(event)
-        if change in (Change.RAISED, Change.ESCALATED):
-            self._sound()
+        return Event(self._now().local.timestamp(), subject, change, origin, level, note, who, until_s)
 
-    def _tell(self, event: Event) -> None:
+    def tell(self, event: Event) -> None:
+        """For callers that hold the lock."""
         self._apply(event)
         for listener in self.listeners:
             listener(event)
@@ -244,7 +343,7 @@ class AlarmDesk:
                 self._alarms[subject] = alarm
                 self._stories[subject] = [event] if event.change is Change.RAISED else [*story, event]
 
-    def _sound(self) -> None:
+    def sound(self) -> None:
         self.soundings, self._sounded_s = self.soundings + 1, self._now().steady_s
 
 

@@ -8,11 +8,17 @@ from crowdgauge.reading import Level, Origin, Place, place_name
 
 RENAMED = "renamed to "
 """How the note begins that ends an alarm whose whole story is then told again under its new name."""
+RETOLD = "told again by its node"
+"""The same, for a node's alarm of which this computer had missed a part."""
 
 
 class Kind(StrEnum):
     CROWD = "crowd"
     SIGHT = "sight"
+    CONTACT = "contact"
+    """With a watched node, or with the broker."""
+    FAULT = "fault"
+    """Of this computer."""
     TEST = "test"
 
 
@@ -24,6 +30,10 @@ class Change(StrEnum):
     CLEARED = "cleared"
     SHELVED = "shelved"
     UNSHELVED = "unshelved"
+
+
+CALLS = (Change.RAISED, Change.ESCALATED)
+"""The changes that somebody must answer."""
 
 
 @dataclass(frozen=True)
@@ -63,19 +73,23 @@ class Alarm:
     subject: Subject
     origin: Origin
     level: Level
-    """`UNKNOWN` for lost sight."""
+    """`UNKNOWN` for lost sight, lost contact and faults."""
     raised_s: float
     acknowledged_by: str | None = None
+    note: str = ""
+    """Why it was raised."""
 
 
 def headline(kind: Kind, level: Level | None) -> str:
-    return {Kind.SIGHT: "Lost sight", Kind.TEST: "Test"}.get(kind) or (level or kind).capitalize()
+    if kind in (Kind.SIGHT, Kind.CONTACT):
+        return f"Lost {kind}"
+    return (level if level and kind is Kind.CROWD else kind).capitalize()
 
 
 def after(alarm: Alarm | None, event: Event) -> Alarm | None:
     """An alarm that worsens has to be acknowledged again."""
     if event.change is Change.RAISED and event.level:
-        return Alarm(event.subject, event.origin, event.level, event.unix_s)
+        return Alarm(event.subject, event.origin, event.level, event.unix_s, note=event.note)
     if alarm is None or event.change is Change.CLEARED:
         return None
     if event.change is Change.ACKNOWLEDGED:

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import cv2
 
+from crowdgauge.capture.damage import DamageWatch
 from crowdgauge.capture.recording import DecodingStopped, codec, recorded_frames, require_video
 from crowdgauge.capture.stream_clock import StreamClock
 from crowdgauge.capture.wire import CapturedFrame, Ending, write_frame
@@ -50,17 +51,20 @@ def _replayed_frames(capture: cv2.VideoCapture, file: Path | None) -> Iterator[C
         yield CapturedFrame(frame_bgr, steady_s(), from_recording=True)
 
 
-def _live_frames(capture: cv2.VideoCapture, stamped: bool, every_s: float) -> Iterator[CapturedFrame]:
+def _live_frames(
+    capture: cv2.VideoCapture, stamped: bool, every_s: float, watch: DamageWatch
+) -> Iterator[CapturedFrame]:
     require_video(capture)
     clock, ending, wanted_s = StreamClock(), Ending.NO_VIDEO, 0.0
     while capture.grab():
         now_s = steady_s()
         captured_s = clock.captured_s(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, now_s) if stamped else now_s
+        damaged = watch.damaged(not stamped or capture.get(cv2.CAP_PROP_FRAME_TYPE) == ord("I"), captured_s)
         if now_s >= wanted_s:
             decoded, frame_bgr = capture.retrieve()
             if decoded:
                 ending, wanted_s = Ending.STREAM_LOST, now_s + every_s
-                yield CapturedFrame(frame_bgr, captured_s)
+                yield CapturedFrame(frame_bgr, captured_s, key_s=watch.key_s, damaged=damaged)
     raise DecodingStopped(ending)
 
 
@@ -73,11 +77,11 @@ def _opened(address: str, threads: int) -> cv2.VideoCapture:
     return cv2.VideoCapture(address, cv2.CAP_FFMPEG, [each for pair in settings.items() for each in pair])
 
 
-def _frames(kind: str, address: str, every_s: float) -> Iterator[CapturedFrame]:
+def _frames(kind: str, address: str, every_s: float, watch: DamageWatch) -> Iterator[CapturedFrame]:
     if kind == "simulated":
         return _simulated_frames(address)
     if kind == "webcam":
-        return _live_frames(cv2.VideoCapture(int(address)), False, every_s)
+        return _live_frames(cv2.VideoCapture(int(address)), False, every_s, watch)
     if kind == "rtsp":
         # Setting any option turns the transport to UDP. A short probe saves two seconds of old frames.
         os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = "rtsp_transport;tcp|analyzeduration;200000"
@@ -91,7 +95,7 @@ def _frames(kind: str, address: str, every_s: float) -> Iterator[CapturedFrame]:
     if kind == "file" or (kind == "http" and capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1):
         return _replayed_frames(capture, Path(address) if kind == "file" else None)
     # MJPEG over HTTP has no timestamps; FFmpeg makes some up, at 25 frames a second.
-    return _live_frames(capture, kind == "rtsp" or codec(capture) != b"MJPG", every_s)
+    return _live_frames(capture, kind == "rtsp" or codec(capture) != b"MJPG", every_s, watch)
 
 
 class _Sender:
@@ -137,10 +141,10 @@ def main() -> None:
     cv2.setNumThreads(1)
     # Frames get the pipe to themselves: OpenCV prints some of its messages to stdout.
     sender = _Sender(os.fdopen(os.dup(1), "wb"))
-    os.dup2(2, 1)
+    watch = DamageWatch()
     ending = Ending.RECORDING_OVER
     try:
-        for frame in _frames(**request):
+        for frame in _frames(**request, watch=watch):
             sender.offer(frame)
     except DecodingStopped as stop:
         ending = stop.ending

@@ -1,5 +1,6 @@
 """What a decoder process tells its parent: frames through a pipe, then why it ended, as its exit code."""
 
+import math
 import struct
 from dataclasses import dataclass
 from enum import IntEnum
@@ -9,7 +10,8 @@ import numpy as np
 
 from crowdgauge_engine.frames import Frame, size_wh
 
-_HEADER = struct.Struct("<d?II")
+_HEADER = struct.Struct("<d?d?II")
+LONGEST_KEY_INTERVAL_S = 10.0
 
 
 class Ending(IntEnum):
@@ -28,10 +30,17 @@ class CapturedFrame:
     captured_s: float
     """On `steady_s`."""
     from_recording: bool = False
+    key_s: float = math.inf
+    """When the last key frame was captured. Without key frames, each stands alone."""
+    damaged: bool = False
 
 
 def write_frame(pipe: BufferedIOBase, frame: CapturedFrame) -> None:
-    pipe.write(_HEADER.pack(frame.captured_s, frame.from_recording, *size_wh(frame.frame_bgr)))
+    pipe.write(
+        _HEADER.pack(
+            frame.captured_s, frame.from_recording, frame.key_s, frame.damaged, *size_wh(frame.frame_bgr)
+        )
+    )
     pipe.write(np.ascontiguousarray(frame.frame_bgr).data)
     pipe.flush()
 
@@ -41,8 +50,8 @@ def read_frame(pipe: BufferedIOBase) -> CapturedFrame | None:
     header = pipe.read(_HEADER.size)
     if len(header) < _HEADER.size:
         return None
-    captured_s, from_recording, width, height = _HEADER.unpack(header)
+    *facts, width, height = _HEADER.unpack(header)
     frame_bgr = np.empty((height, width, 3), np.uint8)
     if pipe.readinto(frame_bgr.data) < frame_bgr.nbytes:
         return None
-    return CapturedFrame(frame_bgr, captured_s, from_recording)
+    return CapturedFrame(frame_bgr, *facts)

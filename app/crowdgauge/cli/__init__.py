@@ -13,7 +13,8 @@ from crowdgauge.cli.models import card, evaluate
 from crowdgauge.cli.record import record
 from crowdgauge.cli.speed import bench, build_engine
 from crowdgauge.cli.teaching import collect, finetune
-from crowdgauge.cli.window import demo, reopen, watch
+from crowdgauge.cli.window import demo, history, reopen, watch
+from crowdgauge.records import diagnostics
 from crowdgauge_engine.errors import UserError
 from crowdgauge_training.command import train
 
@@ -27,6 +28,7 @@ for _command in (
     watch,
     record,
     check,
+    history,
     report,
     count,
     collect,
@@ -67,8 +69,9 @@ def _is_quoted(argument: str, message: str) -> bool:
 
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    for package in ("crowdgauge", "crowdgauge_engine"):
+    logging.basicConfig()
+    logging.root.handlers[0].setFormatter(diagnostics.Discreet("%Y-%m-%d %H:%M:%S"))
+    for package in diagnostics.PACKAGES:
         logging.getLogger(package).setLevel(logging.INFO)
     try:
         sys.exit(_app(prog_name="crowdgauge", standalone_mode=False))

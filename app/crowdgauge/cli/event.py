@@ -14,6 +14,7 @@ from crowdgauge.cli import options
 from crowdgauge.cli.counting import open_counter
 from crowdgauge.history.archive import Span, open_archive
 from crowdgauge.history.report import write_report
+from crowdgauge.links.switchboard import Switchboard
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.monitoring.movement import TIME_TO_TELL_S
 from crowdgauge.reading import Status
@@ -24,7 +25,7 @@ from crowdgauge_engine.backends import BackendName
 from crowdgauge_engine.bundle import DEFAULT_MODEL
 from crowdgauge_engine.errors import UserError
 
-_WATCH_S, _PATIENCE_S = 2.5, 40
+_WATCH_S, _LINKS_S, _PATIENCE_S = 2.5, 3, 40
 
 
 def check(
@@ -36,7 +37,11 @@ def check(
 ) -> None:
     """Try each camera, the model, the disk and the sound. Exit 0 if all is ready."""
     venue, sound = venue_from(sources), readiness.sound_finding(sound_output(), needed=False)
-    with open_counter(model, backend, scale) as counter, closing(Monitor(counter, 0.1)) as monitor:
+    with (
+        open_counter(model, backend, scale) as counter,
+        closing(Monitor(counter, 0.1)) as monitor,
+        closing(Switchboard(monitor, list, trial=True)),
+    ):
         print("Watching the cameras for a few seconds.", file=sys.stderr)
         monitor.watch(venue)
         until_s = time.monotonic() + _PATIENCE_S
@@ -47,6 +52,7 @@ def check(
         until_s = time.monotonic() + (
             TIME_TO_TELL_S if any(each.landmarks for each in venue.cameras) else _WATCH_S
         )
+        until_s += _LINKS_S if venue.mqtt else 0
         found = readiness.findings(monitor, log or default_folder())
         # A replay that ends meanwhile is judged as it was while it played.
         while time.monotonic() < until_s and not any(view.feed.finished for view in monitor.views()):

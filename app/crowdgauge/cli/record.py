@@ -4,18 +4,17 @@ import logging
 import math
 import signal
 import time
-from contextlib import closing
 from typing import Annotated
 
 import typer
 
-from crowdgauge.capture.source import Kind
+from crowdgauge import __version__
 from crowdgauge.cli import options
 from crowdgauge.cli.counting import open_counter
-from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.view import MOVED, CameraView
+from crowdgauge.monitoring.view import CameraView
 from crowdgauge.reading import Origin, Status
-from crowdgauge.records.recorder import Recorder
+from crowdgauge.service import systemd
+from crowdgauge.service.station import Station, running_station
 from crowdgauge.venue.loading import venue_from
 from crowdgauge_engine.backends import BackendName
 from crowdgauge_engine.bundle import DEFAULT_MODEL
@@ -38,56 +37,46 @@ def record(
     if duration is not None and not duration > 0:
         raise UserError("--duration must be more than 0 seconds.")
     venue = venue_from(sources)
-    cameras = venue.cameras
-    if log is None and all(camera.source.kind is Kind.FILE for camera in cameras):
+    if log is None and not venue.is_live:
         raise UserError("A replay is never written to your data folder: name a folder with --log DIR.")
     with (
         open_counter(model, backend, scale, live=True) as counter,
-        closing(Monitor(counter, _FRAME_EVERY_S)) as monitor,
-        closing(Recorder(monitor, log)) as recorder,
+        running_station(counter, log, _FRAME_EVERY_S) as station,
     ):
-        if any(camera.source.origin is Origin.LIVE for camera in cameras):
+        recorder, stopping = station.recorder, list[int]()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda received, _: stopping.append(received))
+        if venue.is_live:
             recorder.claim_folder()
         _log.info(
-            "Recording to %s with %s on %s. %s",
+            "Crowdgauge %s is recording to %s with %s on %s. %s",
+            __version__,
             recorder.folder_for(Origin.LIVE),
             counter.card.name,
             counter.backend.description,
             counter.backend.note,
         )
-        monitor.desk.listeners.append(lambda event: _log.warning("%s", event))
-        monitor.watch(venue)
-        views = _follow(monitor, recorder, duration or math.inf)
+        station.monitor.watch(venue)
+        views = _follow(station, duration or math.inf, stopping)
     failed = any(view.feed.finished and view.readings[0].status is not Status.ENDED for view in views)
     if failed or recorder.problem:
         raise typer.Exit(1)
 
 
-def _follow(monitor: Monitor, recorder: Recorder, duration_s: float) -> tuple[CameraView, ...]:
-    """Tell of each change of state until it is time to stop. Returns the last views."""
-    stop_s = time.monotonic() + duration_s
-
-    def stop(*_: object) -> None:
-        nonlocal stop_s
-        stop_s = 0
-
-    signal.signal(signal.SIGINT, stop)
-    signal.signal(signal.SIGTERM, stop)
-    told: dict[str, str] = {}
+def _follow(station: Station, duration_s: float, stopping: list[int]) -> tuple[CameraView, ...]:
+    """Until it is time to stop. Returns the last views."""
+    stop_s, stuck_before = time.monotonic() + duration_s, list[str]()
+    systemd.notify("READY=1")
     while True:
-        views = monitor.views()
-        for view in views:
-            if view.unknown:
-                state = f"{view.unknown.status}. {view.unknown.reason}"
-            elif view.moved:
-                state = f"{MOVED.status}. {MOVED.reason}"
-            elif recorder.folder_for(view.feed.origin):
-                state = "counting." if view.feed.origin is Origin.LIVE else "counting a replay."
-            else:
-                state = "a replay, which is not recorded without --log."
-            if told.get(view.settings.name) != state:
-                told[view.settings.name] = state
-                _log.info("%s: %s", view.settings.name, state)
-        if time.monotonic() >= stop_s or all(view.feed.finished for view in views):
-            return views
-        time.sleep(0.1)
+        situation = station.monitor.situation()
+        over = not situation.remote and all(view.feed.finished for view in situation.views)
+        if stopping or over or time.monotonic() >= stop_s:
+            systemd.notify("STOPPING=1")
+            _log.info("Stopping.")
+            return situation.views
+        if not (stuck := station.stuck()):
+            systemd.notify("WATCHDOG=1")
+        elif stuck != stuck_before:
+            _log.error("Stuck: %s.", ", ".join(stuck))
+        stuck_before = stuck
+        time.sleep(0.25)

@@ -3,10 +3,15 @@
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from crowdgauge.cli import options
 from crowdgauge.cli.counting import open_counter
+from crowdgauge.history.archive import open_archive
 from crowdgauge.monitoring.open_venue import OpenVenue
+from crowdgauge.records.log_folder import default_folder
 from crowdgauge.ui.preflight import require_qt
 from crowdgauge.venue.loading import venue_file, venue_from
 from crowdgauge.venue.saving import VenueFile
@@ -36,6 +41,18 @@ def watch(
     path = venue_file(sources)
     opened = VenueFile(path) if path else venue_from(sources)
     _open(open_counter(model, backend, scale, live=True), log, lambda editing: editing.open(opened))
+
+
+def history(
+    folder: Annotated[Path | None, typer.Argument(metavar="DIR", show_default="your data folder")] = None,
+) -> None:
+    """Open a log folder's history, read-only, also while another Crowdgauge records to it."""
+    folder = folder or default_folder()
+    with open_archive(folder):
+        require_qt()
+    from crowdgauge.ui.application import run_history
+
+    run_history(folder)
 
 
 def reopen() -> None:

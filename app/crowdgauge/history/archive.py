@@ -14,10 +14,11 @@ from crowdgauge.alarms.events import Event
 from crowdgauge.reading import WHOLE_FRAME, Limits, Place
 from crowdgauge.records.log_folder import LogFolder
 from crowdgauge.records.record import FILE_NAME, alarm_events, schema_version
-from crowdgauge.records.schema import SCHEMA_VERSION
 from crowdgauge_engine.errors import UserError
 
 FIGURES = ("count", "density", "peak_density")
+_OLDEST_READABLE = 2
+"""Later versions of the record added only indexes."""
 _MAX_RAW_SPAN_S = 3 * 3600
 
 
@@ -58,7 +59,7 @@ def open_archive(folder: Path) -> Iterator["Archive"]:
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as record:
             record.row_factory = sqlite3.Row
-            if schema_version(record, path) < SCHEMA_VERSION:
+            if schema_version(record, path) < _OLDEST_READABLE:
                 LogFolder(folder).close()  # Which migrates it.
             yield Archive(record)
     except sqlite3.Error as error:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from crowdgauge.alarms.events import RENAMED, Change, Event, Subject, headline
+from crowdgauge.alarms.events import RENAMED, RETOLD, Change, Event, Subject, headline
 from crowdgauge.history.archive import Span
 from crowdgauge.reading import WORST_FIRST, Level, Place
 
@@ -27,7 +27,9 @@ class Incident:
 
     @property
     def retold(self) -> bool:
-        return any(each.change is Change.CLEARED and each.note.startswith(RENAMED) for each in self.events)
+        return any(
+            each.change is Change.CLEARED and each.note.startswith((RENAMED, RETOLD)) for each in self.events
+        )
 
     @property
     def worst(self) -> Level | None:
@@ -55,7 +57,9 @@ def incidents(events: Iterable[Event], span: Span, places: Collection[Place]) ->
         elif event.subject in latest and event.change not in (Change.SHELVED, Change.UNSHELVED):
             latest[event.subject].events.append(event)
     found = [each for each in found if not each.retold]
-    found = [each for each in found if each.start_s >= span.start_s or each.subject.place in places]
+    found = [
+        each for each in found if each.start_s >= span.start_s or each.end_s or each.subject.place in places
+    ]
     # An event can come within the second after the last reading.
     return [
         each

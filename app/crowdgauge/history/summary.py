@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from crowdgauge.history.archive import FIGURES, Archive, Span
-from crowdgauge.reading import RISING, Level, Place
+from crowdgauge.reading import RISING, Level, Place, Status
 
 NOT_RECORDED = "not recorded"
 _OF_PLACE = "FROM readings WHERE camera = ? AND zone = ? AND unix_s >= ? AND unix_s < ?"
@@ -59,11 +59,14 @@ def summarise(archive: Archive, place: Place, span: Span) -> Summary:
 
 
 def _blind_periods(archive: Archive, place: Place, span: Span) -> list[Blind]:
-    """Whatever lies between two counts, so also the time for which nothing was running."""
+    """Whatever lies between two counts, so also the time for which nothing was running.
+
+    A second that came twice, as the clock was set back, is blind if it was so either time.
+    """
     gaps = archive.record.execute(
         f"""SELECT before + 1, unix_s FROM (
                 SELECT unix_s, lag(unix_s, 1, ?) OVER (ORDER BY unix_s) AS before
-                FROM (SELECT unix_s {_OF_PLACE} AND count IS NOT NULL UNION ALL SELECT ?)
+                FROM (SELECT unix_s {_OF_PLACE} GROUP BY 1 HAVING count(count) = count(*) UNION ALL SELECT ?)
             ) WHERE unix_s > before + 1""",
         (span.start_s - 1, *place, span.start_s, span.end_s, span.end_s),
     ).fetchall()
@@ -75,6 +78,7 @@ def _blind_periods(archive: Archive, place: Place, span: Span) -> list[Blind]:
             )
         )
         seconds[NOT_RECORDED] = end_s - start_s - sum(seconds.values())
+        seconds.pop(Status.OK, None)
         causes = sorted((cause for cause in seconds if seconds[cause] > 0), key=lambda cause: -seconds[cause])
         periods.append(Blind(Span(start_s, end_s), tuple(causes)))
     return periods

@@ -2,16 +2,19 @@
 
 import logging
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from crowdgauge.alarms.desk import AlarmDesk, Moment
+from crowdgauge.alarms.desk import AlarmDesk, Conditions, Moment
+from crowdgauge.alarms.events import Kind, Subject
 from crowdgauge.capture.camera import Camera
 from crowdgauge.clock import steady_s
-from crowdgauge.monitoring.scheduler import Scheduler, Speed, Watched
+from crowdgauge.monitoring.scheduler import Scheduler
 from crowdgauge.monitoring.view import CameraView, Counted, total_of, view_of
-from crowdgauge.reading import Place, Reading, Unknown
+from crowdgauge.monitoring.watched import Speed, Watched
+from crowdgauge.nodes.fleet import Fleet
+from crowdgauge.reading import WHOLE_FRAME, Origin, Place, Reading, Status, Unknown
 from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.landmarks import Landmarks
 from crowdgauge.venue.model import EMPTY_VENUE, Venue
@@ -19,6 +22,8 @@ from crowdgauge_engine.counter import Counter
 
 _log = logging.getLogger(__name__)
 _JUDGE_EVERY_S = 0.1
+OVERLOAD = Subject(Kind.FAULT, "Overload", WHOLE_FRAME)
+_OVERLOADED = Unknown(Status.ERROR, "This computer cannot count each of its cameras once a second.")
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,14 @@ class Situation:
     views: tuple[CameraView, ...]
     readings: tuple[Reading, ...]
     """Those of the views, then the groups' totals."""
+    remote: tuple[Reading, ...] = ()
+    """Of the watched nodes, which judge their own alarms."""
+    nodes: dict[str, Unknown | None] = field(default_factory=dict)
+    """For each, why nothing is known of it."""
+
+    @property
+    def everything(self) -> tuple[Reading, ...]:
+        return self.readings + self.remote
 
 
 class Monitor:
@@ -35,7 +48,12 @@ class Monitor:
     def __init__(self, counter: Counter, frame_every_s: float = 0) -> None:
         self.counter, self.venue = counter, EMPTY_VENUE
         self.desk = AlarmDesk(lambda: Moment(steady_s(), datetime.now().astimezone()))
-        self.problem: str | None = None
+        self.fleet = Fleet(self.desk)
+        self.faults: Conditions = {}
+        """Of this computer. Each raises an alarm while something live is watched."""
+        self.problems: dict[str, str] = {}
+        """By the part that has it. Replaced, never changed."""
+        self._judged_s = steady_s()
         self._frame_every_s = frame_every_s
         self._scheduler = Scheduler(counter)
         self._changing = threading.RLock()
@@ -64,6 +82,7 @@ class Monitor:
             for each, settings in zip(watched, venue.cameras, strict=True):
                 each.settings = settings
             self.venue, self._scheduler.watched = venue, tuple(watched)
+            self.fleet.watch(venue.nodes)
             self.desk.rename(renamed or {})
         for each in spare:
             each.camera.close()
@@ -85,7 +104,17 @@ class Monitor:
             venue, watched = self.venue, self._scheduler.watched
         views = tuple(self._view(venue, *pair) for pair in zip(venue.cameras, watched, strict=True))
         readings = [reading for view in views for reading in view.readings]
-        return Situation(venue, views, (*readings, *(total_of(group, readings) for group in venue.groups)))
+        readings += [total_of(group, readings) for group in venue.groups]
+        return Situation(venue, views, tuple(readings), tuple(self.fleet.readings()), self.fleet.unknowns())
+
+    def report(self, part: str, problem: str | None) -> None:
+        with self._changing:
+            others = {each: text for each, text in self.problems.items() if each != part}
+            self.problems = others | {part: problem} if problem else others
+
+    def beats_s(self) -> dict[str, float]:
+        """When each of its threads was last seen to work."""
+        return {"alarms": self._judged_s, "counting": self._scheduler.beat_s}
 
     def views(self) -> tuple[CameraView, ...]:
         return self.situation().views
@@ -141,9 +170,20 @@ class Monitor:
             try:
                 with self._changing:
                     situation = self.situation()
-                    self.desk.update(situation.readings, situation.venue)
-                self.problem = None
+                    self.desk.update(situation.readings, situation.venue, self._conditions(situation))
+                self._judged_s = steady_s()
+                self.report("alarms", None)
             except Exception as error:  # Nobody would notice that alarms had stopped, unless told.
-                if not self.problem:
+                if "alarms" not in self.problems:
                     _log.exception("Alarms are not being judged")
-                self.problem = f"Alarms are not being judged ({type(error).__name__})."
+                self.report("alarms", f"Alarms are not being judged ({type(error).__name__}).")
+
+    def _conditions(self, situation: Situation) -> Conditions:
+        self.faults[OVERLOAD] = _OVERLOADED if self._scheduler.overloaded else None
+        # An HTTP address is taken for live only once it has not turned out to be a recording.
+        live = situation.venue.nodes or any(
+            view.feed.origin is Origin.LIVE
+            and (view.feed.newest or view.readings[0].status is not Status.CONNECTING)
+            for view in situation.views
+        )
+        return self.faults | self.fleet.conditions() if live else {}

@@ -4,7 +4,9 @@ import csv
 import io
 import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from crowdgauge.records.names import as_folder_name, as_text_cell
@@ -20,13 +22,14 @@ def csv_path(folder: Path, camera: str, day: str) -> Path:
     return folder / "counts" / as_folder_name(camera) / f"{day}.csv"
 
 
-def catch_up(record: sqlite3.Connection, folder: Path) -> str | None:
+def catch_up(record: sqlite3.Connection, folder: Path, tell: Callable[[str], None]) -> str | None:
     """Write what each file lacks. Returns why one could not be written, if so; the others still are."""
     problem = None
     for file in record.execute("SELECT * FROM csv_files WHERE written_id < last_id").fetchall():
         path = csv_path(folder, file["camera"], file["day"])
         try:
-            _extend(record, file, path)
+            if not _extend(record, file, path):
+                _start_again(record, file, path, folder, tell)
         except OSError as error:
             problem = f"{path} cannot be written ({error.strerror}). It will catch up when it can."
     return problem
@@ -36,42 +39,63 @@ def is_behind(record: sqlite3.Connection) -> bool:
     return record.execute("SELECT 1 FROM csv_files WHERE written_id < last_id").fetchone() is not None
 
 
-def _extend(record: sqlite3.Connection, file: sqlite3.Row, path: Path) -> None:
+def _extend(record: sqlite3.Connection, file: sqlite3.Row, path: Path) -> bool:
+    """False if the file is not as it was left."""
+    rows = record.execute(
+        """SELECT * FROM readings NOT INDEXED
+           WHERE id BETWEEN ? AND ? AND camera = ? AND substr(time, 1, 10) = ? AND in_csv
+           ORDER BY id LIMIT ?""",
+        (max(file["written_id"] + 1, file["first_id"]), file["last_id"], *_key(file), _ROWS_AT_ONCE),
+    ).fetchall()
+    mark = file["written_bytes"]
+    due = (b"" if mark else HEADER) + lines(rows)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a+b") as stream:
+    with path.open("a+b", buffering=0) as stream:
         size = stream.seek(0, os.SEEK_END)
-        # A file that was deleted or emptied starts again from its day's first row.
-        written_id, written_bytes = (file["written_id"], file["written_bytes"]) if size else (0, 0)
-        rows = record.execute(
-            """SELECT * FROM readings NOT INDEXED
-               WHERE id BETWEEN ? AND ? AND camera = ? AND substr(time, 1, 10) = ? AND in_csv
-               ORDER BY id LIMIT ?""",
-            (
-                max(written_id + 1, file["first_id"]),
-                file["last_id"],
-                file["camera"],
-                file["day"],
-                _ROWS_AT_ONCE,
-            ),
-        ).fetchall()
-        header = b"" if written_bytes else HEADER
-        body = lines(rows)
-        stream.seek(written_bytes)
-        beyond = stream.read(len(header + body) + 1)
-        if size >= written_bytes and (header + body).startswith(beyond):
-            # Anything beyond the mark is our own, from a write that a crash or a full disk cut short.
-            stream.write((header + body)[len(beyond) :])
-        else:
-            # Somebody else has written or resaved the file: keep what it holds, and start on a new line.
-            stream.seek(-1, os.SEEK_END)
-            stream.write(body if stream.read(1) == b"\n" else b"\n" + body)
-        stream.flush()
-        os.fsync(stream.fileno())
-        size = stream.tell()
+        stream.seek(mark)
+        # What lies beyond the mark is our own if a crash came between the writing and the marking.
+        if size < mark or not due.startswith(stream.read(len(due) + 1)):
+            return False
+        rest = due[size - mark :]
+        try:
+            while rest:
+                rest = rest[stream.write(rest) :]
+            os.fsync(stream.fileno())
+        except OSError:
+            with suppress(OSError):
+                stream.truncate(mark)  # A full disk takes half a row.
+            raise
+    _mark(record, file, rows[-1]["id"] if rows else file["last_id"], mark + len(due))
+    return True
+
+
+def _start_again(
+    record: sqlite3.Connection, file: sqlite3.Row, path: Path, folder: Path, tell: Callable[[str], None]
+) -> None:
+    """A spreadsheet saves in its own format, and without the rows that came while it had the file open."""
+    if path.stat().st_size:
+        names = (f"{path.stem} ({number}).csv" for number in count(1))
+        places = (folder / "edited" / path.parent.name / name for name in names)
+        aside = next(each for each in places if not each.exists())
+        aside.parent.mkdir(parents=True, exist_ok=True)
+        path.rename(aside)
+        tell(f"{path} was changed by another program, and is written anew. That version is now {aside}.")
+    else:
+        tell(f"{path} was deleted or emptied, and is written anew.")
+    _mark(record, file, 0, 0)
+    anew = record.execute("SELECT * FROM csv_files WHERE camera = ? AND day = ?", _key(file)).fetchone()
+    _extend(record, anew, path)
+
+
+def _key(file: sqlite3.Row) -> tuple[str, str]:
+    return file["camera"], file["day"]
+
+
+def _mark(record: sqlite3.Connection, file: sqlite3.Row, written_id: int, written_bytes: int) -> None:
     with record:
         record.execute(
             "UPDATE csv_files SET written_id = ?, written_bytes = ? WHERE camera = ? AND day = ?",
-            (rows[-1]["id"] if rows else file["last_id"], size, file["camera"], file["day"]),
+            (written_id, written_bytes, *_key(file)),
         )
 
 

@@ -1,25 +1,28 @@
-"""Writes the monitor's readings and alarms down, once a second."""
+"""Writes the monitor's readings and alarms down, each in the folder where it belongs."""
 
 import logging
 import queue
 import tempfile
 import threading
 import time
-from datetime import datetime
+from collections import deque
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from crowdgauge.alarms.events import Event, ending, still_open
-from crowdgauge.capture.source import Kind
-from crowdgauge.clock import local_time
+from crowdgauge.alarms.events import Event, Kind, Subject, ending, still_open
+from crowdgauge.clock import local_time, steady_s
 from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.view import CameraView
-from crowdgauge.reading import Origin, Status
-from crowdgauge.records.log_folder import LogFolder, default_folder
-from crowdgauge.records.record import Entry, Row, Setting
-from crowdgauge.records.settings import described, described_camera
+from crowdgauge.reading import WHOLE_FRAME, Origin, Status, Unknown
+from crowdgauge.records import diagnostics, space
+from crowdgauge.records.log_folder import DiskFull, FolderInUse, LogFolder, default_folder
+from crowdgauge.records.record import Row, Setting
+from crowdgauge.records.sampling import MAX_WAITING_ROWS, Sampler
 from crowdgauge_engine.errors import UserError
 
 _log = logging.getLogger(__name__)
+DISK = Subject(Kind.FAULT, "Disk", WHOLE_FRAME)
+_NOTICE_S = 120
+_SLOW_WRITE_S = 30
 
 
 class Recorder:
@@ -29,46 +32,76 @@ class Recorder:
     """
 
     def __init__(self, monitor: Monitor, folder: Path | None = None) -> None:
-        self._monitor = monitor
-        self._chosen = folder is not None
-        self._folder = self._opened(folder) if folder else None
-        self._scratch = tempfile.TemporaryDirectory(prefix="crowdgauge-")
+        self._monitor, self._chosen, self._default = monitor, folder, default_folder()
+        self._folder: LogFolder | None = None
         self._passing: LogFolder | None = None
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
+        self._diagnostics, self._in_use, self._making_scratch = (
+            ExitStack(),
+            threading.Lock(),
+            threading.Lock(),
+        )
         self._events: queue.SimpleQueue[Event] = queue.SimpleQueue()
         self._unwritten: list[Event] = []
-        monitor.desk.listeners.append(self._events.put)
-        self._in_use = threading.Lock()
+        self._unplaced: deque[tuple[Origin, Row | Setting]] = deque(maxlen=MAX_WAITING_ROWS)
+        self._problem: str | None = None
+        self._notice, self._written_s, self._closing = ("", 0.0), steady_s(), False
         self.csv_on = True
         """The record itself never pauses."""
-        self.problem: str | None = None
-        self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._tick_for_ever, name="recorder", daemon=True)
+        if folder:
+            self.claim_folder()
+        monitor.desk.listeners.append(self._events.put)
+        self._sampler = Sampler(
+            monitor,
+            lambda origin: self.csv_on and self.folder_for(origin) is not None,
+            lambda: self._chosen is not None,
+        )
+        self._thread = threading.Thread(target=self._write_for_ever, name="recorder", daemon=True)
         self._thread.start()
+
+    @property
+    def problem(self) -> str | None:
+        hangs = not self._closing and steady_s() - self._written_s > _SLOW_WRITE_S
+        return "The log folder's disk does not answer." if hangs else self._sampler.problem or self._problem
+
+    @property
+    def notice(self) -> str:
+        """Of something that has just been mended."""
+        text, until_s = self._notice
+        return text if steady_s() < until_s else ""
+
+    @property
+    def beat_s(self) -> float:
+        return self._sampler.beat_s
 
     def folder_for(self, origin: Origin) -> Path | None:
         """Where cameras of this origin are kept, if anywhere."""
-        if self._chosen and self._folder:
-            return self._folder.path
-        return default_folder() if origin is Origin.LIVE else None
+        return self._chosen or (self._default if origin is Origin.LIVE else None)
 
     def history_for(self, origin: Origin) -> Path:
-        return self.folder_for(origin) or Path(self._scratch.name)
+        if folder := self.folder_for(origin):
+            return folder
+        with self._making_scratch:
+            self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="crowdgauge-")
+            return Path(self._scratch.name)
 
     def claim_folder(self) -> None:
-        """Open the folder now, so that a mistake is heard of before anybody walks away."""
-        with self._in_use:
+        """Open the folder now, so that a mistake is heard of before anybody walks away.
+
+        A full disk is no reason to go without alarms.
+        """
+        with self._in_use, suppress(DiskFull):
             self._log_for(Origin.LIVE)
 
     def move_to(self, folder: Path) -> None:
-        if folder.resolve() == default_folder().resolve():
+        if folder.resolve() == self._default.resolve():
             raise UserError(f"{folder} is kept for live cameras: choose another folder.")
-        if self._folder and self._folder.path.resolve() == folder.resolve():
+        if self._chosen and self._chosen.resolve() == folder.resolve():
             return
         opened = LogFolder(folder)
         with self._in_use:
-            self._write([])
-            took_all = self._chosen
-            previous, self._folder, self._chosen = self._folder, opened, True
+            self._write()
+            previous, took_all, self._chosen = self._folder, self._chosen, folder
             # Each record must tell by itself which alarms are raised.
             standing = self._monitor.desk.standing()
             self._take_events()
@@ -84,108 +117,113 @@ class Recorder:
             self._report(previous.close())
 
     def close(self) -> None:
-        self._closing.set()
+        self._sampler.close()
+        self._closing = True
+        self._sampler.sampled.set()
         self._thread.join()
         self._monitor.stop_judging()
-        self._write([])
-        if self._folder:
-            self._report(self._folder.close())
+        problem = self._write()
+        self._report(self._folder.close() if self._folder else problem)
         if self._passing:
             self._passing.close()
         self._folder = self._passing = None
-        self._scratch.cleanup()
-
-    def _opened(self, folder: Path) -> LogFolder:
-        opened = LogFolder(folder)
-        self._take_up(opened)
-        return opened
+        self._diagnostics.close()
+        if self._scratch:
+            self._scratch.cleanup()
 
     def _take_up(self, opened: LogFolder) -> None:
         """What an earlier run left raised stays so, unless it was a replay's or has been raised anew."""
-        desk = self._monitor.desk
-        present = {each.subject for each in desk.standing()}
+        self._folder, desk = opened, self._monitor.desk
+        self._diagnostics.close()
+        self._diagnostics.enter_context(diagnostics.kept_in(opened.path))
+        present = {each.subject for each in (*desk.standing(), *self._unwritten)}
         opened.write(
             ending(each, time.time(), "left open by an earlier run")
             for each in still_open(opened.earlier_events)
             if each.origin is not Origin.LIVE or each.subject in present
         )
-        desk.restore(each for each in opened.earlier_events if each.origin is Origin.LIVE)
+        desk.restore(
+            each
+            for each in opened.earlier_events
+            if each.origin is Origin.LIVE and each.subject not in present
+        )
 
     def _take_events(self) -> None:
         while not self._events.empty():
             self._unwritten.append(self._events.get())
 
     def _log_for(self, origin: Origin) -> LogFolder:
-        if self.folder_for(origin) is None:
-            self._passing = self._passing or LogFolder(Path(self._scratch.name))
+        folder = self.folder_for(origin)
+        if folder is None:
+            self._passing = self._passing or LogFolder(self.history_for(origin))
             return self._passing
-        self._folder = self._folder or self._opened(default_folder())
+        if self._folder is None:
+            self._take_up(LogFolder(folder))
+        assert self._folder is not None
         return self._folder
 
-    def _tick_for_ever(self) -> None:
-        last_s = int(time.time())
-        while not self._closing.wait(1 - time.time() % 1):
-            second = int(time.time())
-            if second != last_s:
-                last_s = second
-                with self._in_use:
-                    try:
-                        self._report(self._tick(local_time(second)))
-                    except Exception as error:  # Nobody would notice that recording had stopped, unless told.
-                        _log.debug("Recording failed", exc_info=True)
-                        self._report(f"Recording has failed ({type(error).__name__}).")
+    def _write_for_ever(self) -> None:
+        while self._sampler.sampled.wait() and not self._closing:
+            self._sampler.sampled.clear()
+            with self._in_use:
+                try:
+                    problem = self._write()
+                    self._judge_disk(problem)
+                    self._report(self._prune() or problem)
+                except Exception as error:  # Nobody would notice that recording had stopped, unless told.
+                    if not self._problem:
+                        _log.exception("Recording failed")
+                    self._report(f"Recording has failed ({type(error).__name__}).")
+            self._written_s = steady_s()
 
-    def _tick(self, now: datetime) -> str | None:
-        situation = self._monitor.situation()
-        views = [view for view in situation.views if self._takes(view)]
-        left_out = {view.settings.name for view in situation.views} - {view.settings.name for view in views}
-        left_out |= {
-            group.name
-            for group in situation.venue.groups
-            if all(camera in left_out for camera, _ in group.zones)
-        }
-        entries: list[tuple[Origin, Entry]] = [
-            (each.origin, Row(now, each, self.csv_on and self.folder_for(each.origin) is not None))
-            for each in situation.readings
-            if each.camera not in left_out
-        ]
-        for view in views:
-            entries.append(
-                (
-                    view.feed.origin,
-                    Setting(
-                        now,
-                        f"Camera {view.settings.name}",
-                        described_camera(view.settings, self._monitor.found_scale(view.settings.name)),
-                    ),
-                )
-            )
-        settings = described(situation.venue, self._monitor.counter.backend)
-        for origin in {view.feed.origin for view in views}:
-            entries += [(origin, Setting(now, topic, text)) for topic, text in settings.items()]
-        return self._write(entries)
-
-    def _write(self, entries: list[tuple[Origin, Entry]]) -> str | None:
-        """With the alarms' events since last time. Those wait for a folder that cannot be opened yet."""
+    def _write(self) -> str | None:
+        """All that has been sampled, and the alarms' events. Both wait for a folder that cannot be opened."""
         self._take_events()
-        entries = entries + [(event.origin, event) for event in self._unwritten]
-        problem = None
-        for origin in sorted({origin for origin, _ in entries}, key=lambda each: each is Origin.LIVE):
+        while self._sampler.taken:
+            self._unplaced.append(self._sampler.taken.popleft())
+        origins = {origin for origin, _ in self._unplaced} | {each.origin for each in self._unwritten}
+        if self._monitor.venue.nodes:  # Their alarms of the last run must be there before they are heard.
+            origins.add(Origin.LIVE)
+        problem = None if origins or self._folder is None else self._folder.write([])
+        for origin in sorted(origins, key=lambda each: each is Origin.LIVE):
             try:
                 log = self._log_for(origin)
             except UserError as error:
                 problem = str(error)
+                if isinstance(error, FolderInUse):  # Those seconds are the other's to record.
+                    self._take_unplaced(origin)
                 continue
-            self._unwritten = [event for event in self._unwritten if event.origin is not origin]
-            problem = log.write(entry for each, entry in entries if each is origin) or problem
-        return problem if entries or self._folder is None else self._folder.write([])
+            events = [each for each in self._unwritten if each.origin is origin]
+            self._unwritten = [each for each in self._unwritten if each.origin is not origin]
+            problem = log.write([*self._take_unplaced(origin), *events]) or problem
+        while self._folder and self._folder.notices:
+            self._notice = self._folder.notices.pop(0), steady_s() + _NOTICE_S
+            _log.warning("%s", self.notice)
+        return problem
 
-    def _takes(self, view: CameraView) -> bool:
-        # An HTTP address may yet turn out to be a recording.
-        undecided = view.settings.source.kind is Kind.HTTP and view.readings[0].status is Status.CONNECTING
-        return not (view.feed.finished or (undecided and not self._chosen))
+    def _take_unplaced(self, origin: Origin) -> list[Row | Setting]:
+        taken = [entry for each, entry in self._unplaced if each is origin]
+        self._unplaced = deque((pair for pair in self._unplaced if pair[0] is not origin), MAX_WAITING_ROWS)
+        return taken
+
+    def _judge_disk(self, problem: str | None) -> None:
+        """A CSV file that is locked loses nothing, and so is no alarm."""
+        situation, folder, fault = self._monitor.situation(), self._folder, None
+        if problem and not (folder and folder.stores):
+            fault = "The record cannot be written."
+        elif folder:
+            free, days = space.room(folder.path, len(situation.everything))
+            fault = f"Only {free / 1e9:.1f} GB are free for the record." if space.is_low(free, days) else None
+        self._monitor.faults[DISK] = Unknown(Status.ERROR, fault) if fault else None
+
+    def _prune(self) -> str | None:
+        keep_days = self._monitor.venue.record.keep_days
+        if not (self._folder and keep_days):
+            return None
+        cameras = {each.camera for each in self._monitor.situation().everything}
+        return self._folder.prune(cameras, local_time(time.time()).date(), keep_days)
 
     def _report(self, problem: str | None) -> None:
-        if problem != self.problem:
-            _log.warning(problem or "Recording again.")
-        self.problem = problem
+        if problem != self._problem:
+            _log.warning("%s", problem or "Recording again.")
+        self._problem = problem

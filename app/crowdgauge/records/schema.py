@@ -86,5 +86,11 @@ CREATE TRIGGER reading_into_minute AFTER INSERT ON readings BEGIN
 END;
 """
 
-MIGRATIONS = (_READINGS, _ALARMS_LIMITS_AND_MINUTES)
+# From this version on an alarm's kind may also be contact or fault, which earlier releases cannot read.
+_FOR_WEEKS = """
+CREATE INDEX csv_files_behind ON csv_files (camera, day) WHERE written_id < last_id;
+CREATE INDEX settings_by_topic ON settings (topic);
+"""
+
+MIGRATIONS = (_READINGS, _ALARMS_LIMITS_AND_MINUTES, _FOR_WEEKS)
 SCHEMA_VERSION = len(MIGRATIONS)

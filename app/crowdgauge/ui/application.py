@@ -4,7 +4,6 @@ import gc
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import closing
 from importlib import resources
 from pathlib import Path
 from types import TracebackType
@@ -13,10 +12,10 @@ import cv2
 from PyQt6.QtGui import QIcon
 from PyQt6.QtWidgets import QApplication
 
-from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.monitoring.open_venue import OpenVenue
-from crowdgauge.records.recorder import Recorder
+from crowdgauge.service.station import running_station
 from crowdgauge.ui import theme
+from crowdgauge.ui.history.viewer import show_viewer
 from crowdgauge.ui.main_window import MainWindow
 from crowdgauge.ui.preferences import Preferences
 from crowdgauge_engine.counter import Counter
@@ -27,16 +26,9 @@ FRAME_EVERY_S = 1 / 40
 
 def run(counter: Counter, log: Path | None, start: Callable[[OpenVenue], None] | None) -> None:
     """Without a `start`, opens the last venue or the welcome screen."""
-    application = QApplication(["crowdgauge"])
-    application.setApplicationName("Crowdgauge")
-    application.setWindowIcon(QIcon(str(resources.files("crowdgauge_assets") / "icon.svg")))
-    theme.apply(application)
-    preferences = Preferences()
-    with (
-        closing(Monitor(counter, FRAME_EVERY_S)) as monitor,
-        closing(Recorder(monitor, log)) as recorder,
-    ):
-        window = MainWindow(monitor, recorder, preferences)
+    application, preferences = _application(), Preferences()
+    with running_station(counter, log, FRAME_EVERY_S) as station:
+        window = MainWindow(station.monitor, station.recorder, preferences)
         window.show()
         window.activateWindow()
         if start:
@@ -50,6 +42,21 @@ def run(counter: Counter, log: Path | None, start: Callable[[OpenVenue], None] |
         keep_responsive()
         exit_code = application.exec()
     sys.exit(exit_code)
+
+
+def run_history(folder: Path) -> None:
+    application, viewer = _application(), show_viewer(folder)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # It holds nothing that could be lost.
+    viewer.activateWindow()
+    sys.exit(application.exec())
+
+
+def _application() -> QApplication:
+    application = QApplication(["crowdgauge"])
+    application.setApplicationName("Crowdgauge")
+    application.setWindowIcon(QIcon(str(resources.files("crowdgauge_assets") / "icon.svg")))
+    theme.apply(application)
+    return application
 
 
 def keep_responsive() -> None:

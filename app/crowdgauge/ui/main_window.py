@@ -21,6 +21,7 @@ from crowdgauge.ui.alarms.shelving import ShelveForm
 from crowdgauge.ui.alarms.siren import Siren
 from crowdgauge.ui.controls import paragraph
 from crowdgauge.ui.file_dialogs import ask_for_folder
+from crowdgauge.ui.history.viewer import show_viewer
 from crowdgauge.ui.live.dashboard import Dashboard
 from crowdgauge.ui.live.snapshot import ask_to_save_snapshot
 from crowdgauge.ui.menus import Menus
@@ -96,12 +97,14 @@ class MainWindow(QMainWindow):
         self.menus.toolbar.setVisible(self.pages.currentWidget() is not self.welcome)
         for action in self.menus.need_cameras:
             action.setEnabled(current is not None)
+        for action in self.menus.need_zones:
+            action.setEnabled(bool(situation.everything))
         name = current.settings.name if current and self.dashboard.single else self.venue.title
         self.setWindowTitle(f"{name} – Crowdgauge" if name else "Crowdgauge")
 
     def _refresh_status(self) -> None:
         problems = ["No sound output: alarms are silent."] * self.siren.silent
-        problems += filter(None, [self._monitor.problem])
+        problems = [*self._monitor.problems.values(), *problems]
         problems += ["The display may go to sleep."] * self._may_sleep
         self.status.show_state(self._monitor, self._recorder, self.dashboard.current, problems)
         self.unsaved.show_text(self.venue.unsaved or "", theme.PROBLEM)
@@ -140,8 +143,10 @@ class MainWindow(QMainWindow):
         self._monitor.desk.test()
 
     def shelve(self) -> None:
-        readings = self._monitor.situation().readings
+        nodes, everything = self._monitor.venue.nodes, self._monitor.situation().everything
+        readings = [each for each in everything if each.camera not in nodes]
         subjects = [Subject(Kind.SIGHT, *each.place) for each in readings if each.zone == WHOLE_FRAME]
+        subjects += [Subject(Kind.CONTACT, node, WHOLE_FRAME) for node in nodes]
         subjects += [Subject(Kind.CROWD, *each.place) for each in readings if each.limits]
         ShelveForm(self, self._monitor.desk, self._preferences, subjects)
 
@@ -152,7 +157,7 @@ class MainWindow(QMainWindow):
         GroupForm(self, self.venue)
 
     def _has_log_folder(self) -> bool:
-        return self.dashboard.current is not None and self._recorder.folder_for(self._origin()) is not None
+        return bool(self.dashboard.readings) and self._recorder.folder_for(self._origin()) is not None
 
     def switch_csv_log(self) -> None:
         if self._has_log_folder():
@@ -168,6 +173,12 @@ class MainWindow(QMainWindow):
             self._refresh_status()
 
         ask_for_folder(self, "Folder for the record and the CSV log", log_to)
+
+    def ask_for_log_to_read(self) -> None:
+        def show(folder: Path) -> None:
+            show_viewer(folder, self)
+
+        ask_for_folder(self, "Log folder to read", show)
 
     def set_private(self, private: bool) -> None:
         self.dashboard.private = self._preferences.private = private

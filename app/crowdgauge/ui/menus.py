@@ -27,8 +27,8 @@ class Menus:
         ]
         self._current.addSeparator()
         add("&New venue", "", sources.new_venue)
-        self.need_cameras = [add("Save venue &as…", "Ctrl+Shift+S", sources.ask_to_save_venue)]
-        self.need_cameras += [add("Save &snapshot…", "Ctrl+S", window.save_snapshot)]
+        self.need_zones = [add("Save venue &as…", "Ctrl+Shift+S", sources.ask_to_save_venue)]
+        self.need_cameras = [add("Save &snapshot…", "Ctrl+S", window.save_snapshot)]
         self._current.addSeparator()
         add("&Quit", "Ctrl+Q", window.quit)
 
@@ -53,17 +53,18 @@ class Menus:
             add("&Check readiness…", "Ctrl+K", window.check),
             add("&Test alarm", "Ctrl+T", window.test_alarm),
         )
-        self.need_cameras += [
+        self.need_zones += [
             add("&Shelve an alarm…", "", window.shelve),
             add("Alarm s&ettings…", "", window.edit_alarm_settings),
-            add("&Groups of zones…", "", window.edit_groups),
         ]
+        self.need_cameras.append(add("&Groups of zones…", "", window.edit_groups))
 
         self._menu("&Log")
         self.csv_log = add("Start CSV &log", "Ctrl+L", window.switch_csv_log)
         add("Choose log &folder…", "Ctrl+Shift+L", window.ask_for_log_folder)
         add("Write &report…", "Ctrl+R", window.pages.write_report)
-        self.need_cameras.append(self.csv_log)
+        add("Read &another log folder…", "", window.ask_for_log_to_read)
+        self.need_zones.append(self.csv_log)
 
         self._menu("&View")
         self.live = add("&Live", "Ctrl+1", window.pages.show_live, checked=True)

@@ -41,7 +41,7 @@ class Pages(QStackedWidget):
             self.editor.show_view(views[self.editor.camera_name], self._dashboard.private)
         if self.teaching:
             self.teaching.show_view(views[self.teaching.camera_name])
-        self.setCurrentWidget(self.chosen or (self._dashboard if views else without_cameras))
+        self.setCurrentWidget(self.chosen or (self._dashboard if situation.everything else without_cameras))
 
     def show_live(self) -> None:
         self.chosen = None

@@ -38,10 +38,11 @@ class Sources:
         ask_where_to_save(self._window, "Save venue as", suggestion, self._venue.save)
 
     def open_demo(self) -> None:
-        self._once_confirmed(self._venue.venue.cameras, self._venue.open_drill)
+        self._once_confirmed(self._venue.venue.cameras, self._venue.open_drill, nodes=self._venue.venue.nodes)
 
     def new_venue(self) -> None:
-        self._once_confirmed(self._venue.venue.cameras, lambda: self._venue.open(EMPTY_VENUE))
+        venue = self._venue.venue
+        self._once_confirmed(venue.cameras, lambda: self._venue.open(EMPTY_VENUE), nodes=venue.nodes)
 
     def open_venue(self, path: Path) -> None:
         with reporting(self._window):
@@ -50,7 +51,8 @@ class Sources:
             leaving = [
                 camera for camera in self._venue.venue.cameras if camera.source.identity not in staying
             ]
-            self._once_confirmed(leaving, lambda: self._venue.open(file))
+            nodes = [node for node in self._venue.venue.nodes if node not in file.venue.nodes]
+            self._once_confirmed(leaving, lambda: self._venue.open(file), nodes=nodes)
 
     def remove(self, camera: CameraSettings) -> None:
         with reporting(self._window):
@@ -62,7 +64,11 @@ class Sources:
             self._once_confirmed([camera], lambda: self._venue.change_camera(None, camera.name), warning)
 
     def _once_confirmed(
-        self, leaving: Sequence[CameraSettings], change: Callable[[], None], warning: str | None = None
+        self,
+        leaving: Sequence[CameraSettings],
+        change: Callable[[], None],
+        warning: str | None = None,
+        nodes: Sequence[str] = (),
     ) -> None:
         """A slip of the hand must not end the watch on a live camera."""
 
@@ -70,8 +76,8 @@ class Sources:
             with reporting(self._window):
                 change()
 
-        live = [camera.name for camera in leaving if camera.source.origin is Origin.LIVE]
+        live = [camera.name for camera in leaving if camera.source.origin is Origin.LIVE] + list(nodes)
         if live or warning:
-            confirm(self._window, warning or f"Stop counting and recording {', '.join(live)}?", go_ahead)
+            confirm(self._window, warning or f"Stop watching and recording {', '.join(live)}?", go_ahead)
         else:
             go_ahead()

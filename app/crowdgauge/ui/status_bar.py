@@ -7,6 +7,7 @@ from PyQt6.QtWidgets import QStatusBar
 
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.monitoring.view import CameraView
+from crowdgauge.reading import Origin
 from crowdgauge.records.recorder import Recorder
 from crowdgauge.ui import theme
 from crowdgauge.ui.text import ElidedLabel, Label
@@ -36,14 +37,20 @@ class StatusBar(QStatusBar):
         if speeds := monitor.speeds().values():
             rate, ms = sum(each.counts_per_s for each in speeds), fmean(each.ms_per_count for each in speeds)
             parts.append(f"{rate:.1f} counts a second, {ms:.0f} ms each")
+        notes, nodes = [backend.note] if current else [], monitor.fleet.unknowns()
+        if nodes:
+            parts = parts if current else []
+            parts.append(f"{list(nodes.values()).count(None)} of {len(nodes)} nodes in contact")
         self.engine.show_text("  ·  ".join(parts), theme.MUTED)
-        self.notes.show_text(backend.note, theme.PROBLEM if backend.degraded else theme.MUTED)
+        notes = [*monitor.fleet.notes(), *(notes if nodes else [backend.note])]
+        self.notes.show_text(" ".join(notes).strip(), theme.PROBLEM if backend.degraded else theme.MUTED)
         self.problems.show_text(" ".join(problems), theme.PROBLEM)
         self.problems.setVisible(bool(problems))
 
-        folder = recorder.folder_for(current.feed.origin) if current else None
-        if recorder.problem:
-            self.recording.show_text(recorder.problem, theme.PROBLEM)
+        origin = current.feed.origin if current else Origin.LIVE if nodes else None
+        folder = origin and recorder.folder_for(origin)
+        if told := recorder.problem or recorder.notice:
+            self.recording.show_text(told, theme.PROBLEM)
         elif folder is None:
             self.recording.show_text("Not recorded" if current else "", theme.MUTED)
         elif recorder.csv_on:

@@ -12,9 +12,16 @@ STATES = {
     Status.FROZEN: "Camera frozen",
     Status.DARK: "Too dark",
     Status.BLANK: "Blank picture",
+    Status.DAMAGED: "Damaged picture",
     Status.MOVED: "Camera moved",
     Status.ERROR: "Fault",
     Status.ENDED: "Replay ended",
+}
+NODE_STATES = {
+    Status.CONNECTING: "Waiting for the node",
+    Status.OFFLINE: "No contact with the node",
+    Status.STALE: "The node's messages are late",
+    Status.ERROR: "Two nodes have this name",
 }
 
 

@@ -14,12 +14,20 @@ from pydantic import (
     model_validator,
 )
 
-from crowdgauge.capture.login import VARIABLE_PREFIX, Login
+from crowdgauge.capture.login import Login
 from crowdgauge.capture.source import Source, parse_source
 from crowdgauge.reading import WHOLE_FRAME, Steps
 from crowdgauge.venue.accuracy import Accuracy, Model, Previous, Scale
 from crowdgauge.venue.calibration import Calibration
-from crowdgauge.venue.fields import Capacity, DensitySteps, Name, Outline, Settings, require_distinct
+from crowdgauge.venue.fields import (
+    Capacity,
+    DensitySteps,
+    Name,
+    Outline,
+    Settings,
+    Variable,
+    require_distinct,
+)
 from crowdgauge.venue.gauge import Gauge, gauge_for
 from crowdgauge.venue.geometry import Polygon
 from crowdgauge.venue.landmarks import Landmarks
@@ -62,7 +70,7 @@ class CameraSettings(Settings):
     name: Name
     source: InstanceOf[Source]
     user: str | None = Field(default=None, min_length=1)
-    password_env: str | None = None
+    password_env: Variable | None = None
     model: Model | None = None
     scale: Scale | None = None
     landmarks: str | None = Field(default=None, description="The scenery's edges when the zones were drawn")
@@ -87,14 +95,6 @@ class CameraSettings(Settings):
     @field_serializer("source")
     def _keep_secret(self, source: Source) -> Any:
         return source.address
-
-    @field_validator("password_env")
-    @classmethod
-    def _ours(cls, variable: str | None) -> str | None:
-        """Or a venue file from elsewhere could send any secret of this computer to a host that it names."""
-        if variable is not None and not (variable.startswith(VARIABLE_PREFIX) and variable.isidentifier()):
-            raise ValueError(f"the variable's name must start with {VARIABLE_PREFIX}, and hold no spaces")
-        return variable
 
     @field_validator("landmarks")
     @classmethod

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
+from crowdgauge.capture.login import VARIABLE_PREFIX
 from crowdgauge.reading import Steps
 from crowdgauge.venue.geometry import Polygon, area, crosses_itself
 from crowdgauge_engine.errors import UserError, first_mistake
@@ -46,6 +47,13 @@ def _one_line(name: str) -> str:
     return name
 
 
+def _ours(variable: str) -> str:
+    """Or a venue file from elsewhere could send any secret of this computer to a host that it names."""
+    if not (variable.startswith(VARIABLE_PREFIX) and variable.isidentifier()):
+        raise ValueError(f"the variable's name must start with {VARIABLE_PREFIX}, and hold no spaces")
+    return variable
+
+
 def _encloses_something(polygon: Polygon) -> Polygon:
     if crosses_itself(polygon):
         raise ValueError("its outline crosses itself")
@@ -65,6 +73,7 @@ Name = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH),
     AfterValidator(_one_line),
 ]
+Variable = Annotated[str, AfterValidator(_ours)]
 Fraction = Annotated[float, Field(ge=0, le=1, strict=True)]
 Outline = Annotated[
     tuple[tuple[Fraction, Fraction], ...],

@@ -44,8 +44,8 @@ def venue_file(arguments: Sequence[str]) -> Path | None:
 def venue_from(arguments: Sequence[str]) -> Venue:
     if path := venue_file(arguments):
         venue = load_venue(path)
-        if not venue.cameras:
-            raise UserError(f"{path} has no [[camera]].")
+        if not (venue.cameras or venue.nodes):
+            raise UserError(f"{path} has no [[camera]], and no nodes to watch.")
         return venue
     cameras: list[CameraSettings] = []
     for text in arguments:

@@ -4,10 +4,11 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from crowdgauge.reading import WHOLE_FRAME, Level, Limits, Place, Steps
+from crowdgauge.reading import WHOLE_FRAME, Level, Limits, Origin, Place, Steps
 from crowdgauge.venue.camera import NO_LIMITS, CameraSettings, Zone
 from crowdgauge.venue.fields import Capacity, DensitySteps, Name, Settings, require_distinct
 from crowdgauge.venue.hours import Hours
+from crowdgauge.venue.links import MetricsSettings, MqttSettings, Webhook
 
 PRESETS: dict[str, Steps] = {"standing": (2.0, 4.0, 5.0), "walkway": (1.0, 2.0, 3.0)}
 
@@ -27,6 +28,12 @@ class AlarmSettings(Settings):
     @property
     def lowest(self) -> Level:
         return Level(self.from_level)
+
+
+class RecordSettings(Settings):
+    keep_days: int | None = Field(
+        default=None, ge=1, le=36500, strict=True, description="For ever unless given"
+    )
 
 
 def _by_capacity(capacity: int | None) -> Steps | None:
@@ -67,11 +74,18 @@ class Venue(Settings):
     hours: Hours = Hours()
     cameras: tuple[CameraSettings, ...] = Field(default=(), alias="camera")
     groups: tuple[Group, ...] = Field(default=(), alias="group")
+    record: RecordSettings = RecordSettings()
+    mqtt: MqttSettings | None = None
+    metrics: MetricsSettings | None = None
+    webhooks: tuple[Webhook, ...] = Field(default=(), alias="webhook", max_length=10)
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
         require_distinct((camera.name for camera in self.cameras), "cameras")
         require_distinct(self.names, "cameras or groups")
+        for own in self.names:
+            if own.partition("/")[0].casefold() in map(str.casefold, self.nodes):
+                raise ValueError(f"“{own}” would be taken for a watched node, or for one of its cameras")
         if NO_LIMITS in self.presets:
             raise ValueError(f"no preset may be named “{NO_LIMITS}”")
         for zone in (zone for camera in self.cameras for zone in camera.zones):
@@ -85,6 +99,14 @@ class Venue(Settings):
                     f"group “{group.name}”: there is no zone “{zone_name}” of a camera “{camera}”"
                 )
         return self
+
+    @property
+    def nodes(self) -> tuple[str, ...]:
+        return self.mqtt.watch if self.mqtt else ()
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self.nodes) or any(camera.source.origin is Origin.LIVE for camera in self.cameras)
 
     @property
     def all_presets(self) -> dict[str, Steps]:

@@ -42,6 +42,7 @@ class VenueFile:
                 for part in (entry, entry.get("previous", {})):
                     if "model" in part:
                         part["model"] = None
+            old.get("mqtt", {}).pop("ca_file", None)
         try:
             text = _edited(self._text, old, venue)
             faithful = _says(text, venue, path.parent)

@@ -21,8 +21,10 @@ class Evening:
     """Feeds a desk one camera with one zone, on a clock of its own."""
 
     def __init__(self, venue=EMPTY_VENUE):
-        self.now_s, self.venue, self.events = 0, venue, []
-        self.desk = AlarmDesk(lambda: Moment(self.now_s, FRIDAY_EVENING + timedelta(seconds=self.now_s)))
+        self.now_s, self.clock_s, self.venue, self.events = 0, 0, venue, []
+        self.desk = AlarmDesk(
+            lambda: Moment(self.now_s, FRIDAY_EVENING + timedelta(seconds=self.now_s + self.clock_s))
+        )
         self.desk.listeners.append(self.events.append)
 
     def goes(self, density, seconds=STEP_S, camera=None):
@@ -165,3 +167,14 @@ def test_an_alarm_follows_its_zone_to_a_new_name_even_out_of_sight():
     assert (alarm.subject.zone, alarm.level, alarm.acknowledged_by) == ("pit", Level.CRITICAL, "Control")
     assert evening.desk.soundings == 1
     assert evening.events[-1].note.encode() == b"half an emoji ?"
+
+
+@pytest.mark.parametrize("step_s", [-7200, 7200])
+def test_setting_the_clock_changes_neither_a_dwell_time_nor_the_length_of_a_shelving(step_s):
+    evening = Evening().goes(1)
+    evening.desk.shelve(SIGHT, 60, "Control")
+    evening.goes(4.5, 3).clock_s = step_s
+    assert not evening.goes(4.5, 1).alarm()
+    assert evening.goes(4.5, 2).alarm()
+    assert evening.goes(4.5, 50).desk.shelves()
+    assert not evening.goes(4.5, 5).desk.shelves()

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdgauge.capture.camera import Feed
+from crowdgauge.monitoring.collapse import CollapseWatch
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.monitoring.picture_health import RepeatWatch, Thumbnail
 from crowdgauge.monitoring.view import Counted, Measurement, total_of, view_of
@@ -136,3 +137,19 @@ def test_a_group_is_its_members_sum_and_unknown_if_one_is():
     assert (total.count, total.level) == (300, Level.BUSY)
     total = total_of(group, [queue, replace(bar, status=Status.DARK, count=None)])
     assert (total.count, total.level, total.status) == (None, Level.UNKNOWN, Status.DARK)
+
+
+@pytest.mark.parametrize(
+    ("counts", "doubted"),
+    [
+        ([300, 300, 100, 110, 300, 300], [2, 3]),
+        ([300, 300, 100, 100, 100, 100], [2, 3]),
+        ([300, 290, 280, 270, 260, 250], []),
+        ([30, 30, 15, 15, 15, 15], []),
+        ([100, 100, 300, 300, 300, 300], []),
+    ],
+)
+def test_a_count_that_collapses_is_doubted_until_the_next_key_frame(counts, doubted):
+    watch = CollapseWatch()
+    doubts = [watch.doubts(np.full((6, 1), count / 6), k / 2, k // 4 * 2) for k, count in enumerate(counts)]
+    assert np.flatnonzero(doubts).tolist() == doubted

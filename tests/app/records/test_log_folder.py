@@ -11,7 +11,7 @@ from crowdgauge.records.log_folder import LogFolder
 from crowdgauge.records.names import as_folder_name
 from crowdgauge.records.record import Row
 from crowdgauge_engine.errors import UserError
-from tests.rigs.program import logged_rows
+from tests.rigs.program import logged_rows, recorded
 
 EVENING = datetime.fromisoformat("2027-03-01T19:30:05+01:00")
 STANDING = Limits(density=(2, 4, 5))
@@ -89,6 +89,47 @@ def test_a_deleted_file_comes_back_whole(log, day_file):
     day_file.unlink()
     log.write(counted(EVENING + SECOND, 2))
     assert logged_counts(log.path) == [1, 2]
+    assert "was deleted" in log.notices[0]
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"),
+        lambda text: text.replace(b",", b";").replace(b".", b",").replace(b"\n", b"\r\n"),
+        lambda text: text.decode().encode("utf-16"),
+        lambda text: text,
+    ],
+)
+def test_a_file_that_a_spreadsheet_resaved_is_kept_aside_and_the_log_is_whole(log, day_file, resave):
+    log.write(counted(EVENING, 1))
+    resaved = resave(day_file.read_bytes())
+    log.write(counted(EVENING + SECOND, 2))
+    day_file.write_bytes(resaved)
+    assert log.write(counted(EVENING + 2 * SECOND, 3)) is None
+    assert logged_counts(log.path) == [1, 2, 3]
+    assert [path.read_bytes() for path in log.path.glob("edited/north-gate/*.csv")] == [resaved]
+    assert "changed by another program" in log.notices[0]
+
+
+def test_retention_keeps_so_many_days_of_its_own_cameras_even_if_the_clock_leaps(log):
+    noon = datetime(2027, 3, 1, 12).astimezone()
+    for day in range(6):
+        log.write(counted(noon + timedelta(day), day) + counted(noon + timedelta(day), 9, camera="other"))
+
+    def kept_on(today):
+        for _ in range(3):
+            assert log.prune({"north-gate"}, today.date(), 3) is None
+        stored = recorded(log.path, "SELECT count FROM readings ORDER BY camera")
+        assert (
+            stored
+            == recorded(log.path, "SELECT count FROM minutes")
+            == [(each,) for each in logged_counts(log.path)]
+        )
+        return logged_counts(log.path)
+
+    assert kept_on(noon + timedelta(5)) == [2, 3, 4, 5] + [9] * 6
+    assert kept_on(noon + timedelta(4000)) == [3, 4, 5] + [9] * 6
 
 
 def test_the_record_goes_on_while_the_csv_log_is_stopped(log):

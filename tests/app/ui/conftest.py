@@ -1,11 +1,10 @@
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import keyring
 import pytest
 from keyring.backend import KeyringBackend
 
-from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.records.recorder import Recorder
+from crowdgauge.service.station import running_station
 from crowdgauge.ui import theme
 from crowdgauge.ui.main_window import MainWindow
 from crowdgauge.ui.preferences import Preferences
@@ -37,8 +36,8 @@ def open_window(qtbot, qapp, counter):
 
         def opened():
             run.close()
-            monitor = run.enter_context(closing(Monitor(counter)))
-            window = MainWindow(monitor, run.enter_context(closing(Recorder(monitor))), Preferences())
+            station = run.enter_context(running_station(counter, None, 0))
+            window = MainWindow(station.monitor, station.recorder, Preferences())
             qtbot.addWidget(window)
             with qtbot.waitActive(window):
                 window.show()

@@ -10,22 +10,25 @@ from PyQt6.QtWidgets import QFrame, QLineEdit, QScrollArea, QVBoxLayout, QWidget
 from crowdgauge.alarms.desk import AlarmDesk
 from crowdgauge.alarms.events import Alarm, Event, Kind, Subject, headline
 from crowdgauge.clock import duration_text, local_time
+from crowdgauge.nodes.fleet import BROKER
 from crowdgauge.reading import WHOLE_FRAME, Level, Place, Reading, figures_text, place_name
 from crowdgauge.ui import theme, wording
 from crowdgauge.ui.alarms.shelving import ShelveForm
 from crowdgauge.ui.controls import button, row
 from crowdgauge.ui.level_badge import paint_level
 from crowdgauge.ui.preferences import Preferences
-from crowdgauge.ui.text import ElidedLabel, Label
+from crowdgauge.ui.text import ElidedLabel, Label, reporting
 from crowdgauge_engine.errors import UserError
 
 _ROW_PX, _GAP_PX, _MOST_ROWS = 46, 4, 3
+_MOST_LISTED = 20
+"""The others come up as these are answered."""
 
 
 class _Headline(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedWidth(160)
+        self.setFixedWidth(176)
         self.shown: tuple[Level | None, str, str] = (None, "", theme.TEXT)
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
@@ -105,16 +108,25 @@ class AlarmRow(QFrame):
         parts = (
             ["over"]
             if over
-            else [_state(alarm.subject, readings), f"for {duration_text(time.time() - alarm.raised_s)}"]
+            else [self._state(readings), f"for {duration_text(time.time() - alarm.raised_s)}"]
         )
         if alarm.acknowledged_by:
             parts.append(f"acknowledged by {alarm.acknowledged_by}")
         self.details.show_text(self._refusal or "  ·  ".join(parts), ink)
         self.acknowledge.setVisible(alarm.acknowledged_by is None)
-        self._show.setVisible(kind is not Kind.TEST and not self.being_answered)
+        self._show.setVisible(kind in (Kind.CROWD, Kind.SIGHT) and not self.being_answered)
         self.shelve.setVisible(
             kind is not Kind.TEST and level is not Level.CRITICAL and not self.being_answered
         )
+
+    def _state(self, readings: dict[Place, Reading]) -> str:
+        subject, node = self.alarm.subject, self._desk.node_of(self.alarm.subject)
+        if node and any(map(self._desk.trouble, (BROKER, Subject(Kind.CONTACT, node, WHOLE_FRAME)))):
+            return "Unknown now: no contact with its node"
+        if subject.kind not in (Kind.CONTACT, Kind.FAULT):
+            return _zone_state(subject, readings)
+        trouble = self._desk.trouble(subject)
+        return (self.alarm.note if node else trouble.reason if trouble else "In order again").rstrip(".")
 
     def _answer(self) -> None:
         if self._answering is None:
@@ -138,7 +150,7 @@ class AlarmRow(QFrame):
             field.setVisible(alarm is not None)
 
 
-def _state(subject: Subject, readings: dict[Place, Reading]) -> str:
+def _zone_state(subject: Subject, readings: dict[Place, Reading]) -> str:
     if subject.place not in readings:
         return "This is how an alarm looks and sounds" if subject.kind is Kind.TEST else ""
     reading = readings[subject.place]
@@ -174,17 +186,17 @@ class Banner(QScrollArea):
         self.hide()
 
     def shows(self, alarms: Sequence[Alarm]) -> bool:
-        return list(alarms) == [each.alarm for each in self.rows.values()]
+        return list(alarms[:_MOST_LISTED]) == [each.alarm for each in self.rows.values()]
 
     def show_alarms(
         self, alarms: Sequence[Alarm], shelves: Sequence[Event], readings: dict[Place, Reading]
     ) -> None:
         raised = {alarm.subject: alarm for alarm in alarms}
         # An alarm that ends while its note is being typed waits for that note.
-        listed = raised | {
-            subject: each.alarm
+        listed = {alarm.subject: alarm for alarm in alarms[:_MOST_LISTED]} | {
+            subject: raised.get(subject, each.alarm)
             for subject, each in self.rows.items()
-            if each.being_answered and subject not in raised
+            if each.being_answered
         }
         if list(listed) != list(self.rows):
             self._list(listed)
@@ -200,7 +212,8 @@ class Banner(QScrollArea):
 
     def _end_shelving(self) -> None:
         for shelf in self._desk.shelves():
-            self._desk.unshelve(shelf.subject)
+            with reporting(self):
+                self._desk.unshelve(shelf.subject)
 
     def _list(self, listed: dict[Subject, Alarm]) -> None:
         for subject, each in self.rows.items():

@@ -1,18 +1,21 @@
 """Every zone's level, large enough to read from across a control room."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from PyQt6.QtCore import QRect, QRectF, Qt, pyqtSignal
-from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QTransform
 from PyQt6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from crowdgauge.reading import Level
+from crowdgauge.reading import WORST_FIRST, Level
 from crowdgauge.ui import theme
 from crowdgauge.ui.level_badge import paint_level
 from crowdgauge.ui.live.board_rows import BoardRow
+from crowdgauge.ui.text import Label
 
 WIDTH = 360
-_HEIGHT, _GAP, _MARGIN = 92, 8, 14
+_NARROWEST, _HEIGHT, _GAP, _MARGIN = 320, 92, 8, 14
+_FEW_ROWS, _TALLY_PX = 8, 28
 
 
 class _Sheet(QWidget):
@@ -24,25 +27,41 @@ class _Sheet(QWidget):
         self.zoom = 1.0
 
     @property
-    def pitch(self) -> float:
-        return (_HEIGHT + _GAP) * self.zoom
+    def columns(self) -> int:
+        return max(int(self.width() / self.zoom + _GAP) // (_NARROWEST + _GAP), 1)
+
+    def cell(self, index: int) -> QRectF:
+        """Before the zoom."""
+        line, column = divmod(index, self.columns)
+        pitch = (self.width() / self.zoom + _GAP) / self.columns
+        return QRectF(column * pitch, line * (_HEIGHT + _GAP), pitch - _GAP, _HEIGHT)
+
+    def on_screen(self, index: int) -> QRect:
+        return QTransform.fromScale(self.zoom, self.zoom).mapRect(self.cell(index)).toAlignedRect()
+
+    def indexes_in(self, area: QRect) -> range:
+        first, last = (int(y / self.zoom / (_HEIGHT + _GAP)) for y in (area.top(), area.bottom()))
+        return range(max(first, 0) * self.columns, min((last + 1) * self.columns, len(self.rows)))
+
+    def fit(self) -> None:
+        self.setMinimumHeight(self.on_screen(len(self.rows) - 1).bottom() if self.rows else 0)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self.fit()
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         assert event is not None
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(self.zoom, self.zoom)
-            for index, row in enumerate(self.rows):
-                if event.region().contains(
-                    QRect(0, int(index * self.pitch) + 2, self.width(), int(_HEIGHT * self.zoom) - 2)
-                ):
-                    _paint_row(
-                        painter, QRectF(0, index * (_HEIGHT + _GAP), self.width() / self.zoom, _HEIGHT), row
-                    )
+            for index in self.indexes_in(event.rect()):
+                if event.region().intersects(self.on_screen(index)):
+                    _paint_row(painter, self.cell(index), self.rows[index])
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
-        if event and 0 <= (index := int(event.position().y() / self.pitch)) < len(self.rows):
-            self.clicked.emit(self.rows[index].place[0])
+        for index, row in enumerate(self.rows):
+            if event and self.on_screen(index).contains(event.pos()):
+                self.clicked.emit(row.place[0])
 
 
 def _paint_row(painter: QPainter, area: QRectF, row: BoardRow) -> None:
@@ -60,7 +79,7 @@ def _paint_row(painter: QPainter, area: QRectF, row: BoardRow) -> None:
     painter.drawRoundedRect(area.adjusted(1, 1, -1, -1), 8, 8)
 
     def line(top: float, height: float) -> QRectF:
-        return QRectF(_MARGIN, area.top() + top, area.width() - 2 * _MARGIN, height)
+        return QRectF(area.left() + _MARGIN, area.top() + top, area.width() - 2 * _MARGIN, height)
 
     def write(
         where: QRectF, text: str, size_px: int, pen: str, right: bool = False, bold: bool = False
@@ -94,6 +113,9 @@ class Board(QScrollArea):
         self._sheet = _Sheet()
         self.camera_chosen = self._sheet.clicked
         self.setWidget(self._sheet)
+        self.tally = Label(size_px=15, bold=True)
+        self.tally.setTextFormat(Qt.TextFormat.RichText)
+        self.tally.setParent(self)
 
     @property
     def rows(self) -> Sequence[BoardRow]:
@@ -105,13 +127,29 @@ class Board(QScrollArea):
 
         if grave(rows) - grave(self.rows):
             self.ensureVisible(0, 0)  # Somebody may have left it scrolled down.
+        self._show_tally(rows)
         sheet, before = self._sheet, self.rows
-        if (len(rows), zoom) != (len(before), sheet.zoom):
-            sheet.zoom, before = zoom, ()
-            sheet.setMinimumHeight(max(round(len(rows) * sheet.pitch - _GAP * zoom), 0))
-            sheet.update()
         sheet.rows = rows
         sheet.setAccessibleDescription("\n".join(map(str, rows)))
-        for index, (old, new) in enumerate(zip(before, rows, strict=False)):
-            if old != new:
-                sheet.update(0, int(index * sheet.pitch), sheet.width(), int(_HEIGHT * zoom) + 2)
+        if (len(rows), zoom) != (len(before), sheet.zoom):
+            sheet.zoom = zoom
+            sheet.fit()
+            sheet.update()
+            return
+        for index in sheet.indexes_in(sheet.visibleRegion().boundingRect()):
+            if before[index] != rows[index]:
+                sheet.update(sheet.on_screen(index))
+
+    def _show_tally(self, rows: Sequence[BoardRow]) -> None:
+        """For a board too long to be taken in."""
+        levels, height = Counter(row.level for row in rows), _TALLY_PX * (len(rows) > _FEW_ROWS)
+        self.tally.setText(
+            "&ensp;".join(
+                f'<font color="{theme.LEVELS[level]}">{levels[level]} {level}</font>'
+                for level in WORST_FIRST
+                if level and levels[level]
+            )
+        )
+        self.tally.setGeometry(2, 0, self.width(), height)
+        if self.viewportMargins().top() != height:
+            self.setViewportMargins(0, height, 0, 0)

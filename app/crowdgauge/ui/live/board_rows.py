@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from crowdgauge.alarms.events import Alarm, Kind
 from crowdgauge.monitoring.monitor import Situation
-from crowdgauge.reading import GROUP_TOTAL, WHOLE_FRAME, WORST_FIRST, Level, Place, Reading
+from crowdgauge.reading import WHOLE_FRAME, WORST_FIRST, Level, Origin, Place, Reading, Unknown
 from crowdgauge.ui import wording
 from crowdgauge.ui.live.trend import Trend
 
@@ -37,16 +37,21 @@ class BoardRows:
 
     def of(self, situation: Situation, alarms: Sequence[Alarm], now_s: float) -> list[BoardRow]:
         """A camera without zones stands in for them. A zone ranks by its alarm while that is worse."""
-        zoned = {camera.name for camera in situation.venue.cameras if camera.zones}
-        groups = {group.name for group in situation.venue.groups}
+        zoned = {each.camera for each in situation.everything if each.zone != WHOLE_FRAME}
+        cameras = {each.camera for each in situation.everything if each.zone == WHOLE_FRAME}
         raised = {alarm.subject.place: alarm.level for alarm in alarms if alarm.subject.kind is Kind.CROWD}
         readings = [
-            each for each in situation.readings if each.zone != WHOLE_FRAME or each.camera not in zoned
+            each for each in situation.everything if each.zone != WHOLE_FRAME or each.camera not in zoned
         ]
         self._trends = defaultdict(Trend, {each.place: self._trends[each.place] for each in readings})
-        rows = [
-            self._row(each, each.camera in groups and each.zone == GROUP_TOTAL, now_s) for each in readings
-        ]
+        remote = {each.camera for each in situation.remote}
+        rows = []
+        for each in readings:
+            is_group, node = each.camera not in cameras, each.camera.partition("/")[0]
+            row = self._row(each, is_group, now_s)
+            if each.camera in remote:
+                row = _of_node(row, each, situation.nodes.get(node))
+            rows.append(row)
         return sorted(rows, key=lambda row: min(map(WORST_FIRST.index, (row.level, raised.get(row.place)))))
 
     def _row(self, reading: Reading, is_group: bool, now_s: float) -> BoardRow:
@@ -71,6 +76,16 @@ class BoardRows:
             trend=self._trends[reading.place].after(reading.count, now_s),
             age=_age(reading.age_s) if known and reading.age_s is not None else "",
         )
+
+
+def _of_node(row: BoardRow, reading: Reading, lost: Unknown | None) -> BoardRow:
+    """No picture beside it says that the node is at fault, or that it is not live."""
+    if lost:
+        subtitle = row.subtitle if "/" in reading.camera else "node"
+        return replace(row, subtitle=subtitle, details=wording.NODE_STATES[lost.status])
+    if reading.origin is not Origin.LIVE:
+        return replace(row, details=" · ".join(filter(None, [wording.ORIGINS[reading.origin], row.details])))
+    return row
 
 
 def _age(age_s: float) -> str:

@@ -37,7 +37,8 @@ class CountPlot(QFrame):
         self.plot.getViewBox().sigRangeChangedManually.connect(self._stop_following)
 
         header = QHBoxLayout()
-        header.addWidget(Label("People over time", bold=True))
+        self.title = Label("People over time", bold=True)
+        header.addWidget(self.title)
         header.addSpacing(10)
         header.addWidget(self._key, 1)
         self.spans = QButtonGroup(self)
@@ -54,23 +55,29 @@ class CountPlot(QFrame):
         layout.addWidget(self.plot)
         self.spans.buttons()[0].click()
 
-    def show_history(self, history: RecentCounts, zones: Sequence[str] = ()) -> None:
+    def show_history(
+        self, history: RecentCounts, zones: Sequence[str] = (), first: str = "Whole view"
+    ) -> None:
         self._history = history
-        if zones != self._zones:
-            self._zones = zones
-            self._make_curves(zones)
+        if (first, *zones) != self._zones:
+            self._zones = (first, *zones)
+            self._make_curves(first, zones)
+        for button, span_s in zip(self.spans.buttons(), _SPANS_S.values(), strict=True):
+            button.setVisible(span_s <= history.span_s)
+        if (self._span_s or 0) > history.span_s:
+            self.spans.buttons()[0].click()
         # Smooth lines are slow to draw when they are long.
         smooth = len(history.times_s) <= 600 or self._span_s == min(_SPANS_S.values())
         for curve, counts in zip(self.curves, history.counts.T, strict=True):
             curve.setData(history.times_s, counts, connect="finite", antialias=smooth)
         self._fit()
 
-    def _make_curves(self, zones: Sequence[str]) -> None:
+    def _make_curves(self, first: str, zones: Sequence[str]) -> None:
         for curve in self.curves:
             self.plot.removeItem(curve)
         colours = [theme.TEXT, *map(theme.zone_line, range(len(zones)))]
         keys = zip(
-            ["━ Whole view", *(f"━ {name}" for name in zones), "■ Unknown"],
+            [f"━ {first}", *(f"━ {name}" for name in zones), "■ Unknown"],
             [*colours, theme.UNKNOWN],
             strict=True,
         )
@@ -102,7 +109,7 @@ class CountPlot(QFrame):
         if self._span_s:
             self.plot.setXRange(times_s[-1] - self._span_s, times_s[-1], padding=0)
         first_s, last_s = self.plot.viewRange()[0]
-        visible = self._history.counts[(times_s >= first_s) & (times_s <= last_s), 0]
+        visible = self._history.counts[(times_s >= first_s) & (times_s <= last_s)]
         top = 1.15 * np.nanmax(visible, initial=9)
         self.plot.setYRange(0, top, padding=0.07)
         self._gaps.setOpts(x0=gaps_s[:, 0], x1=gaps_s[:, 1], y0=0, height=top)

@@ -18,14 +18,14 @@ from crowdgauge.ui.live.board_rows import BoardRows
 from crowdgauge.ui.live.count_panel import CountPanel
 from crowdgauge.ui.live.count_plot import CountPlot
 from crowdgauge.ui.live.legend import Legend
-from crowdgauge.ui.live.recent_counts import RecentCounts
+from crowdgauge.ui.live.plot_feed import PlotFeed
 from crowdgauge.ui.live.scene import Look
 from crowdgauge.ui.live.wall import Wall
 from crowdgauge.ui.text import Label
 
 _STEADY_S = 0.25
 """Figures that change faster cannot be read. A new state or level shows at once."""
-_PLOT_EVERY_S = 0.5
+_BOARD_EVERY_S = 0.5
 
 
 class Dashboard(QWidget):
@@ -38,8 +38,8 @@ class Dashboard(QWidget):
         """As the board shows them. A new tuple each time that it changes."""
         self.overlay_on, self.private, self.enlarged = True, False, False
         self._chosen, self._names = "", list[str]()
-        self._rows, self._plotted_for, self._board_s = BoardRows(), object(), 0.0
-        self._recent: dict[tuple[str, ...], RecentCounts] = {}
+        self._rows, self._plotted, self._board_s = BoardRows(), PlotFeed(self.plot), 0.0
+        self._remote_states: object = None
         self._shown: dict[str, tuple[float, CameraView]] = {}
         self.wall.camera_clicked.connect(
             lambda name: self.choose(name, not self.enlarged or name != self._chosen)
@@ -53,8 +53,8 @@ class Dashboard(QWidget):
         self.slider.setAccessibleName("Overlay opacity")
         self._all_cameras = button("All cameras", self.show_all)
         self._all_cameras.setProperty("compact", True)
-        pictures = card()
-        column = QVBoxLayout(pictures)
+        self._pictures = card()
+        column = QVBoxLayout(self._pictures)
         column.setContentsMargins(8, 8, 8, 4)
         column.addWidget(self.wall, 1)
         column.addLayout(
@@ -63,12 +63,12 @@ class Dashboard(QWidget):
         self.splitter = QSplitter(Qt.Orientation.Vertical)
         self.splitter.setHandleWidth(8)
         self.splitter.setChildrenCollapsible(False)
-        self.splitter.addWidget(pictures)
+        self.splitter.addWidget(self._pictures)
         self.splitter.addWidget(self.plot)
         self.splitter.setStretchFactor(0, 1)
         self.splitter.setSizes([600, 170])
         self._side = QWidget()
-        side = QVBoxLayout(self._side)
+        self._side_column = side = QVBoxLayout(self._side)
         side.setContentsMargins(0, 0, 0, 0)
         side.addWidget(self.counts)
         side.addWidget(self.board, 1)
@@ -83,7 +83,7 @@ class Dashboard(QWidget):
         return Look(self.slider.value() / 100 if self.overlay_on else 0, self.private)
 
     def choose(self, camera: str, enlarge: bool = True) -> None:
-        """A name that is no camera's, such as a group's, shows them all."""
+        """A node's camera gets only its plot. A name that is no camera's, such as a group's, shows all."""
         self._chosen, self.enlarged = camera, enlarge
 
     def show_all(self) -> None:
@@ -107,32 +107,47 @@ class Dashboard(QWidget):
             replace(self._shown[view.settings.name][1], feed=view.feed, unknown=view.unknown)
             for view in situation.views
         ]
+        elsewhere = any(each.camera == self._chosen for each in situation.remote)
         if self._chosen not in self._names:
-            self._chosen, self.enlarged = next(iter(self._names), ""), False
-        index = self._names.index(self._chosen) if views else None
-        self.current = None if index is None else views[index]
+            self.enlarged = False
+            if not elsewhere:
+                self._chosen = next(iter(self._names or [each.camera for each in situation.remote]), "")
+        index = self._names.index(self._chosen) if self._chosen in self._names else 0
+        self.current = views[index] if views else None
         single = self.single
+        self._arrange(with_pictures=bool(views) or not situation.remote)
         self.wall.show_views(views, index if single else None, self.look)
-        for widget in (self.plot, self.counts):
-            widget.setVisible(single)
+        self.counts.setVisible(single)
+        self.plot.setVisible(single or elsewhere)
         self._all_cameras.setVisible(single and len(views) > 1)
         if self.current:
             self.counts.show_view(self.current)
-            self._plot(views, self.current)
+        local = [reading for view in views for reading in view.readings]
+        self._plotted.follow(local, situation.remote, self._chosen, time.time())
         unchanged = before.keys() == self._shown.keys() and all(
             before[name] is each for name, each in self._shown.items()
         )
-        if not unchanged or now_s - self._board_s > _PLOT_EVERY_S:
+        remote_states = [(each.status, each.level) for each in situation.remote]
+        if not unchanged or remote_states != self._remote_states or now_s - self._board_s > _BOARD_EVERY_S:
             # The zones' labels on the pictures must agree with the board beside them.
-            shown = {reading.place: reading for view in views for reading in view.readings}
+            shown = {reading.place: reading for reading in local}
             ages = (replace(shown.get(each.place, each), age_s=each.age_s) for each in situation.readings)
             zoom = min(max(self.window().width() / 1400, 1), 2.5)  # type: ignore[union-attr]
             self._side.setFixedWidth(round(board.WIDTH * zoom))
-            self.readings = tuple(ages)
-            self.board.show_rows(
-                self._rows.of(replace(situation, readings=self.readings), alarms, now_s), zoom
-            )
-            self._board_s = now_s
+            steadied = replace(situation, readings=tuple(ages))
+            self.readings = steadied.everything
+            self.board.show_rows(self._rows.of(steadied, alarms, now_s), zoom if views else 1)
+            self._board_s, self._remote_states = now_s, remote_states
+
+    def _arrange(self, with_pictures: bool) -> None:
+        """Where only nodes are watched, the board takes the pictures' place."""
+        if with_pictures != (self.splitter.widget(0) is self._pictures):
+            self.splitter.replaceWidget(0, self._pictures if with_pictures else self.board)
+            self.splitter.setStretchFactor(0, 1)
+            self._side.setVisible(with_pictures)
+            if with_pictures:
+                self._side_column.addWidget(self.board, 1)
+                self.board.show()
 
     def _steadied(self, view: CameraView, now_s: float) -> tuple[float, CameraView]:
         def state(each: CameraView) -> object:
@@ -148,21 +163,3 @@ class Dashboard(QWidget):
         ):
             return shown
         return now_s, view
-
-    def _plot(self, views: Sequence[CameraView], current: CameraView) -> None:
-        def series(view: CameraView) -> tuple[str, ...]:
-            return view.settings.name, *(zone.name for zone in view.settings.zones)
-
-        unix_s = time.time()
-        states = [(series(view), [reading.status for reading in view.readings]) for view in views]
-        plotted_for = (unix_s // _PLOT_EVERY_S, series(current), states, self.plot.isVisible())
-        if plotted_for != self._plotted_for:
-            self._plotted_for = plotted_for
-            self._recent = {
-                series(view): self._recent.get(series(view)) or RecentCounts(len(view.readings))
-                for view in views
-            }
-            for view in views:
-                self._recent[series(view)].add(int(unix_s), [reading.count for reading in view.readings])
-            if self.plot.isVisible():
-                self.plot.show_history(self._recent[series(current)], series(current)[1:])

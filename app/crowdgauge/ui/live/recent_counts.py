@@ -1,4 +1,4 @@
-"""A camera's counts of the last day, one a second, with NaN wherever there was none."""
+"""A camera's counts of the last hours, one a second, with NaN wherever there was none."""
 
 import math
 from collections.abc import Sequence
@@ -12,7 +12,8 @@ _MAX_STEP_S = 3
 
 
 class RecentCounts:
-    def __init__(self, series: int) -> None:
+    def __init__(self, series: int, span_s: int = SPAN_S) -> None:
+        self.span_s = span_s
         self._rows = np.empty((1024, 1 + series))
         self._length = 0
 
@@ -47,7 +48,7 @@ class RecentCounts:
 
     def _append(self, row: list[float]) -> None:
         if self._length == len(self._rows):
-            kept = self._rows[self.times_s > row[0] - SPAN_S]
+            kept = self._rows[self.times_s > row[0] - self.span_s]
             self._rows, self._length = np.concatenate([kept, np.empty((1024, len(row)))]), len(kept)
         self._rows[self._length] = row
         self._length += 1

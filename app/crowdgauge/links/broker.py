@@ -1,0 +1,106 @@
+"""The connection to the MQTT broker, kept open for ever."""
+
+import ssl
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from paho.mqtt.client import Client, MQTTMessage
+from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.reasoncodes import ReasonCode
+
+from crowdgauge.links.failures import cause
+from crowdgauge.nodes.messages import STATE, State
+from crowdgauge.reading import Status, Unknown
+from crowdgauge.venue.links import MqttSettings, secret
+from crowdgauge_engine.errors import UserError
+
+MAX_WAITING_ALARMS = 10_000
+_KEEP_ALIVE_S = 5
+
+
+class Broker:
+    def __init__(
+        self,
+        settings: MqttSettings,
+        subscriptions: Sequence[tuple[str, str]],
+        on_message: Callable[[str, str, bytes, bool], None],
+    ) -> None:
+        """A subscription is a node and a channel. `on_message` gets those, the payload, and if it was
+        retained.
+        """
+        self._settings, self._subscriptions, self._on_message = settings, subscriptions, on_message
+        self._host = settings.host_and_port[0]
+        self.fault: Unknown | None = Unknown(Status.CONNECTING, f"Waiting for the broker {self._host}.")
+        self._refused = False
+        # A node takes its own old connection over, so that no late will contradicts its new state.
+        identity = f"{settings.topic}/{settings.node}" if settings.node else ""
+        self._client = client = Client(CallbackAPIVersion.VERSION2, identity)
+        client.suppress_exceptions = True
+        client.max_queued_messages_set(MAX_WAITING_ALARMS)
+        client.reconnect_delay_set(1, 2)
+        if settings.user:
+            client.username_pw_set(settings.user, settings.password_env and secret(settings.password_env))
+        if settings.encrypted:
+            try:
+                client.tls_set_context(ssl.create_default_context(cafile=settings.ca_file))
+            except OSError:
+                raise UserError(f"{settings.ca_file} cannot be read as a PEM certificate.") from None
+        if settings.node:
+            client.will_set(self._topic(settings.node, STATE), self._state(False), qos=1, retain=True)
+        client.on_connect = lambda _client, _data, _flags, reason, _properties: self._answered(reason)
+        client.on_connect_fail = lambda *_: self._fail(cause(sys.exception()))
+        client.on_disconnect = lambda *_: self._lost()
+        client.on_message = lambda _client, _data, message: self._receive(message)
+        client.connect_async(*settings.host_and_port, _KEEP_ALIVE_S)
+
+    def start(self) -> None:
+        self._client.loop_start()
+
+    def publish(self, node: str, channel: str, payload: bytes, *, surely: bool = False) -> None:
+        """What must arrive `surely` waits for the broker. The rest would be old by then, and is let go."""
+        if surely or self.fault is None:
+            self._client.publish(self._topic(node, channel), payload, qos=int(surely))
+
+    def close(self) -> None:
+        if (node := self._settings.node) and self.fault is None:
+            farewell = self._client.publish(self._topic(node, STATE), self._state(False), qos=1, retain=True)
+            with suppress(RuntimeError, ValueError):
+                farewell.wait_for_publish(1)
+        self._client.disconnect()
+        # Its thread may be waiting for a host.
+        stopping = threading.Thread(target=self._client.loop_stop, daemon=True)
+        stopping.start()
+        stopping.join(1)
+
+    def _topic(self, node: str, channel: str) -> str:
+        return f"{self._settings.topic}/{node}/{channel}"
+
+    def _state(self, online: bool) -> str:
+        return State(version=1, node=self._settings.node or "", online=online).model_dump_json()
+
+    def _answered(self, reason: ReasonCode) -> None:
+        self._refused = reason.is_failure
+        if reason.is_failure:
+            login = reason in ("Not authorized", "Bad user name or password")
+            self._fail("it refuses the user name or password" if login else f"it says “{reason}”")
+            return
+        if self._subscriptions:
+            self._client.subscribe([(self._topic(*each), 0) for each in self._subscriptions])
+        if node := self._settings.node:
+            self._client.publish(self._topic(node, STATE), self._state(True), retain=True)
+        self.fault = None
+
+    def _lost(self) -> None:
+        if self.fault is None:
+            self._fail("the connection broke off")
+        elif not self._refused:
+            self._fail("it hangs up or does not answer; see whether that port wants mqtt:// or mqtts://")
+
+    def _fail(self, why: str) -> None:
+        self.fault = Unknown(Status.OFFLINE, f"The broker {self._host} is out of reach: {why}.")
+
+    def _receive(self, message: MQTTMessage) -> None:
+        node, channel = message.topic.split("/")[-2:]
+        self._on_message(node, channel, bytes(message.payload), message.retain)

@@ -1,0 +1,37 @@
+"""Keeps every camera's recent counts, and gives the plot those of one."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from crowdgauge.reading import WHOLE_FRAME, Reading
+from crowdgauge.ui.live.count_plot import CountPlot
+from crowdgauge.ui.live.recent_counts import SPAN_S, RecentCounts
+
+_PLOT_EVERY_S = 0.5
+_REMOTE_SPAN_S = 3600
+"""A day of hundreds of zones would take hundreds of megabytes. The history has it."""
+
+
+class PlotFeed:
+    def __init__(self, plot: CountPlot) -> None:
+        self._plot, self._plotted_for = plot, object()
+        self._recent: dict[tuple[str, ...], RecentCounts] = {}
+
+    def follow(self, local: Sequence[Reading], remote: Sequence[Reading], chosen: str, unix_s: float) -> None:
+        states = [(each.place, each.status) for each in local]
+        plotted_for = (unix_s // _PLOT_EVERY_S, chosen, states, self._plot.isVisible())
+        if plotted_for == self._plotted_for:
+            return
+        self._plotted_for, before, self._recent = plotted_for, self._recent, {}
+        for readings, span_s in ((local, SPAN_S), (remote, _REMOTE_SPAN_S)):
+            by_camera = defaultdict(list)
+            for each in readings:
+                by_camera[each.camera].append(each)
+            for camera, own in by_camera.items():
+                series = (camera, *(each.zone for each in own))
+                recent = self._recent[series] = before.get(series) or RecentCounts(len(own), span_s)
+                recent.add(int(unix_s), [each.count for each in own])
+                if camera == chosen and self._plot.isVisible():
+                    self._plot.title.setText("People over time" if readings is local else camera)
+                    first = "Whole view" if series[1] == WHOLE_FRAME else series[1]
+                    self._plot.show_history(recent, series[2:], first)

@@ -1,0 +1,53 @@
+"""Cameras and a window for the benchmarks that run whole venues."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+import tomlkit
+from PyQt6.QtWidgets import QApplication
+
+from crowdgauge.service.station import running_station
+from crowdgauge.ui import theme
+from crowdgauge.ui.application import FRAME_EVERY_S
+from crowdgauge.ui.main_window import MainWindow
+from crowdgauge.ui.preferences import Preferences
+from crowdgauge.venue.demo import drill_venue
+from crowdgauge_engine.counter import Counter
+from crowdgauge_engine.frames import resize
+from crowdgauge_training.simulation.venue import SimulatedVenue
+from tests.rigs.rtsp import RtspCamera
+from tests.rigs.video import encode_stream
+
+FPS, FRAMES = 15, 60
+
+
+@contextmanager
+def served_venue(
+    folder: Path, cameras: int, frame_wh: tuple[int, int] = (1280, 720)
+) -> Iterator[tuple[Path, list[RtspCamera]]]:
+    """A venue file of calibrated cameras with two zones each, and their servers."""
+    scene, stage = SimulatedVenue(), drill_venue().cameras[0]
+    stream = encode_stream(
+        folder, [resize(scene.frame(60 + k / FPS), frame_wh) for k in range(FRAMES)], fps=FPS
+    )
+    drawn = stage.model_dump(by_alias=True, exclude_defaults=True)
+    with ExitStack() as running:
+        servers = [running.enter_context(RtspCamera(stream)) for _ in range(cameras)]
+        tables = [drawn | {"name": f"Camera {k}", "source": each.url()} for k, each in enumerate(servers)]
+        (folder / "venue.toml").write_text(tomlkit.dumps({"version": 1, "camera": tables}))
+        yield folder / "venue.toml", servers
+
+
+@contextmanager
+def shown_window(log: Path) -> Iterator[MainWindow]:
+    application = QApplication([])
+    theme.apply(application)
+    with (
+        closing(Counter.open()) as counter,
+        running_station(counter, log, FRAME_EVERY_S) as station,
+        closing(MainWindow(station.monitor, station.recorder, Preferences())) as window,
+    ):
+        window.resize(1600, 1000)
+        window.show()
+        yield window

@@ -1,0 +1,90 @@
+import time
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from crowdgauge.monitoring.monitor import Monitor
+from crowdgauge.venue.loading import venue_from
+from tests.rigs.program import wait_for
+from tests.rigs.rtsp import RtspCamera
+from tests.rigs.video import encode_stream
+
+
+@contextmanager
+def watching(counter, *cameras, **alarms):
+    with closing(Monitor(counter, 0.1)) as monitor:
+        monitor.watch(venue_from([each.url() for each in cameras]).changed(alarms=alarms))
+        yield monitor
+
+
+def counts_over(monitor, seconds):
+    """A row for each look, with NaN for an unknown."""
+    looks = []
+    for _ in range(10 * seconds):
+        looks.append([each.count for each in monitor.situation().readings])
+        time.sleep(0.1)
+    return np.array(looks, float)
+
+
+def test_a_stream_that_changes_resolution_and_pixel_format_is_counted_throughout(
+    counter, crowd_frames, tmp_path
+):
+    for part, (scale, pixels) in enumerate(
+        [(1, "yuv420p"), (1.5, "yuv420p"), (1, "yuv422p"), (1.5, "yuv444p")]
+    ):
+        (tmp_path / "part").mkdir(exist_ok=True)
+        frames = [cv2.resize(frame, None, fx=scale, fy=scale) for frame in crowd_frames[:10]]
+        stream = encode_stream(tmp_path / "part", frames, pixels=pixels)
+        for path in stream.folder.iterdir():
+            path.rename(tmp_path / f"{part}{path.name}")
+    with (
+        RtspCamera(replace(stream, folder=tmp_path, frames=40)) as camera,
+        watching(counter, camera) as monitor,
+    ):
+        wait_for(lambda: monitor.views()[0].density)
+        counts = counts_over(monitor, 6)
+    assert counts == pytest.approx(counter.density(crowd_frames[5]).count, rel=0.2)
+
+
+def test_damaged_h265_is_unknown_or_about_right_and_spares_the_other_camera(
+    counter, crowd_frames, rtsp_camera, tmp_path
+):
+    stream, rng = encode_stream(tmp_path, crowd_frames * 3, "h265"), np.random.default_rng(0)
+    for index, path in enumerate(sorted(tmp_path.glob("0*"))):
+        packet = np.frombuffer(path.read_bytes(), np.uint8).copy()
+        if index in (20, 33, 40):
+            packet[rng.integers(len(packet) // 4, len(packet), 8)] ^= 0x55
+        path.write_bytes(packet[: len(packet) // 3] if index == 50 else packet)
+    with RtspCamera(stream) as damaged, watching(counter, damaged, rtsp_camera) as monitor:
+        wait_for(lambda: all(view.density for view in monitor.views()))
+        harmed, spared = counts_over(monitor, 8).T
+    truly = counter.density(crowd_frames[10]).count
+    assert spared == pytest.approx(truly, rel=0.2)
+    assert harmed[~np.isnan(harmed)] == pytest.approx(truly, rel=0.2)
+    assert (~np.isnan(harmed)).any()
+
+
+def test_a_camera_that_flaps_is_one_alarm(counter, rtsp_camera):
+    with watching(counter, rtsp_camera, dwell_s=1, clear_s=20) as monitor:
+        wait_for(lambda: monitor.views()[0].density)
+        for _ in range(3):
+            rtsp_camera.kill()
+            wait_for(lambda: monitor.views()[0].unknown)
+            time.sleep(0.5)
+            rtsp_camera.start()
+            wait_for(lambda: monitor.views()[0].density)
+        assert [(each.subject.kind, each.change) for each in monitor.desk.standing()] == [("sight", "raised")]
+
+
+def test_a_camera_whose_key_frames_are_all_cut_short_has_no_count(counter, crowd_frames, tmp_path):
+    stream = encode_stream(tmp_path, crowd_frames)
+    for key in sorted(tmp_path.glob("0*"))[::10]:
+        key.write_bytes(key.read_bytes()[:-8000])
+    with RtspCamera(stream) as camera, watching(counter, camera) as monitor:
+        wait_for(lambda: monitor.views()[0].feed.newest)
+        time.sleep(1)
+        assert np.isnan(counts_over(monitor, 2)).all()
+        assert monitor.views()[0].unknown.status == "damaged"

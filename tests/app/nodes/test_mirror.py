@@ -1,0 +1,140 @@
+"""A node's real desk and a watcher's, joined by messages that a test can lose."""
+
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crowdgauge.alarms.desk import AlarmDesk, Moment
+from crowdgauge.alarms.events import Change, Kind, Subject
+from crowdgauge.nodes.commands import obey
+from crowdgauge.nodes.messages import AlarmEvent, Readings
+from crowdgauge.nodes.mirror import Mirror
+from crowdgauge.reading import Level, Limits, Origin, Reading, Status
+from crowdgauge.venue.model import EMPTY_VENUE
+
+NODE = EMPTY_VENUE.changed(alarms={"dwell_s": 0, "clear_s": 1})
+WATCHER = EMPTY_VENUE.changed(mqtt={"broker": "mqtt://127.0.0.1", "watch": ["north"]})
+THERE, HERE = Subject(Kind.CROWD, "gate", "barrier"), Subject(Kind.CROWD, "north/gate", "barrier")
+CALM, WARNING, CRITICAL = 10, 95, 120
+
+
+class Pair:
+    def __init__(self, clock_ahead_s=0):
+        self.now_s, self.ahead_s, self.recent, self.commands, self.story = 1.8e9, clock_ahead_s, [], [], []
+        self.node = AlarmDesk(lambda: self.moment(clock_ahead_s))
+        self.node.listeners.append(self.recent.append)
+        self.start_watcher()
+
+    def moment(self, ahead_s=0):
+        return Moment(self.now_s, datetime.fromtimestamp(self.now_s + ahead_s, UTC))
+
+    def start_watcher(self):
+        self.watcher = AlarmDesk(self.moment)
+        self.watcher.restore(self.story)
+        self.watcher.update([], WATCHER)
+        self.watcher.listeners.append(self.story.append)
+        self.mirror = Mirror("north", self.watcher, self.commands.append, self.now_s)
+        self.watcher.ask_node = lambda _, event: self.mirror.ask(event)
+
+    def goes(self, *counts, linked=True):
+        for count in counts:
+            self.now_s += 5
+            while self.commands and linked:
+                obey(self.node, self.commands.pop(0))
+            self.commands.clear()
+            limits = Limits(count=(70, 90, 100))
+            self.node.update(
+                [Reading("gate", "barrier", Status.OK, "m", Origin.LIVE, count, limits=limits)], NODE
+            )
+            if linked:
+                told = {"standing": self.node.standing(), "recent": self.recent}
+                message = Readings(
+                    version=1,
+                    node="north",
+                    run="1",
+                    time=self.moment(self.ahead_s).local,
+                    uptime_s=0,
+                    readings=(),
+                    **{key: tuple(map(AlarmEvent.of, events)) for key, events in told.items()},
+                )
+                self.mirror.follow(message, self.now_s)
+        return self
+
+    def acknowledge(self):
+        self.watcher.acknowledge(self.watcher.alarm(HERE), "Control", "on my way")
+        return self
+
+    def changes(self):
+        return [each.change for each in self.story]
+
+
+@pytest.mark.parametrize("clock_ahead_s", [0, -86400, 86400])
+def test_an_alarm_sounds_at_the_watcher_in_its_own_time_and_the_answer_reaches_the_node(clock_ahead_s):
+    pair = Pair(clock_ahead_s).goes(CALM, WARNING)
+    assert (pair.watcher.alarm(HERE).raised_s, pair.watcher.soundings) == (pair.now_s, 1)
+    pair.acknowledge().goes(WARNING, WARNING)
+    assert pair.node.alarm(THERE).acknowledged_by == "Control"
+    pair.goes(CRITICAL, CALM)
+    assert pair.changes() == [Change.RAISED, Change.ACKNOWLEDGED, Change.ESCALATED, Change.CLEARED]
+    assert pair.watcher.soundings == 2
+
+
+def test_an_alarm_that_came_and_went_without_the_broker_is_in_the_watchers_history():
+    pair = Pair().goes(CALM).goes(CRITICAL, CALM, linked=False).goes(CALM, CALM)
+    assert pair.changes() == [Change.RAISED, Change.CLEARED]
+
+
+def test_an_answer_waits_for_the_node():
+    pair = Pair().goes(WARNING).acknowledge().goes(WARNING, linked=False).goes(WARNING, WARNING)
+    assert pair.node.alarm(THERE).acknowledged_by == "Control"
+    assert pair.changes() == [Change.RAISED, Change.ACKNOWLEDGED]
+
+
+@pytest.mark.parametrize("meanwhile", [(CRITICAL,), (CALM, WARNING)])
+@pytest.mark.parametrize("forgotten", [False, True])
+def test_an_answer_does_not_silence_a_later_or_worse_alarm(meanwhile, forgotten):
+    pair = Pair().goes(WARNING).goes(*meanwhile, linked=False).acknowledge()
+    if forgotten:
+        pair.recent.clear()
+    pair.goes(meanwhile[-1], meanwhile[-1])
+    assert (pair.node.alarm(THERE).acknowledged_by, pair.watcher.alarm(HERE).acknowledged_by) == (None, None)
+
+
+def test_a_restarted_watcher_goes_on_with_the_same_alarm():
+    pair = Pair().goes(WARNING).acknowledge().goes(WARNING, WARNING)
+    pair.start_watcher()
+    assert pair.goes(WARNING).changes() == [Change.RAISED, Change.ACKNOWLEDGED]
+
+
+def test_shelving_is_done_by_the_node():
+    pair = Pair(3600).goes(WARNING)
+    pair.watcher.shelve(HERE, 900, "Control")
+    assert pair.watcher.alarm(HERE).level is Level.WARNING
+    (shelf,) = pair.goes(WARNING).watcher.shelves()
+    assert (shelf.until_s, pair.watcher.alarms(), pair.node.alarms()) == (pair.now_s + 900, [], [])
+    pair.watcher.unshelve(HERE)
+    assert pair.goes(WARNING).watcher.alarm(HERE)
+
+
+_STEP = st.tuples(st.sampled_from([CALM, WARNING, CRITICAL]), st.booleans(), st.sampled_from("--afr"))
+
+
+@given(st.lists(_STEP, max_size=25))
+def test_whatever_is_lost_both_desks_come_to_agree_and_then_rest(steps):
+    pair, count = Pair(), CALM
+    for count, linked, act in steps:
+        pair.goes(count, linked=linked)
+        if act == "a" and pair.watcher.alarm(HERE):
+            pair.acknowledge()
+        elif act == "f":
+            pair.recent.clear()
+        elif act == "r":
+            pair.start_watcher()
+    told = len(pair.goes(count, count).story)
+    pair.goes(count)
+    there, here = (
+        [(each.level, each.acknowledged_by) for each in desk.alarms()] for desk in (pair.node, pair.watcher)
+    )
+    assert (here, len(pair.story)) == (there, told)
