@@ -44,6 +44,8 @@ def pytest_ignore_collect(collection_path, config):
 
 
 def pytest_itemcollected(item):
+    if item.get_closest_marker("computing"):
+        return
     if item.path.is_relative_to(Path(__file__).with_name("app")) and item.path.stem not in _COMPUTING:
         item.add_marker("live")
     if "rtsp_camera" in item.fixturenames:

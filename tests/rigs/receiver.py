@@ -7,9 +7,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 @contextmanager
-def receiver(*first_answers):
-    """It gives those status codes, and then takes everything. None is no answer at all."""
-    answers, closing = list(first_answers), threading.Event()
+def receiver(answers=()):
+    """It uses those status codes up, and then takes everything. None is no answer at all."""
+    closing = threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):

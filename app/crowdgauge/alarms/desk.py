@@ -59,8 +59,6 @@ class AlarmDesk:
     def __init__(self, now: Callable[[], Moment]) -> None:
         self._now, self.lock = now, RLock()
         self.listeners: list[Callable[[Event], None]] = []
-        self.on_restored: list[Callable[[Event], None]] = []
-        """These hear a restored alarm's story once its place is watched."""
         self.ask_node: Callable[[str, Event], None] = lambda _node, _event: None
         self.soundings = 0
         """Goes up each time that the alarm should be heard."""
@@ -73,7 +71,6 @@ class AlarmDesk:
         self._conditions: Conditions = {}
         self._condition_dwells: defaultdict[Subject, SightDwell] = defaultdict(SightDwell)
         self._nodes: tuple[str, ...] = ()
-        self._restored: set[Subject] = set()
         self._updated_s = self._sounded_s = now().steady_s
         self._clock = StepWatch(now().local.timestamp(), self._updated_s)
 
@@ -113,7 +110,6 @@ class AlarmDesk:
             for event in events:
                 if event.subject not in present:
                     self._apply(event)
-            self._restored |= self._alarms.keys() - present
             self._sounded_s = -float("inf")
 
     def standing(self) -> list[Event]:
@@ -147,7 +143,6 @@ class AlarmDesk:
             self._follow_places({reading.place: reading.origin for reading in readings})
             self._follow_others(venue.nodes, conditions or {})
             self._run_shelves_down(now)
-            self._tell_of_restored()
             for subject, trouble in self._conditions.items():
                 self._judge_condition(subject, trouble, venue, step_s, venue.hours.open_at(now.local))
             by_camera = defaultdict(list)
@@ -229,13 +224,6 @@ class AlarmDesk:
                 self._emit(subject, Change.UNSHELVED, note="its time was up")
             elif step_s:
                 self.tell(replace(shelf, unix_s=now.local.timestamp(), until_s=until_s))
-
-    def _tell_of_restored(self) -> None:
-        for subject in [each for each in self._restored if self._watched(each)]:
-            self._restored.remove(subject)
-            for event in self._stories.get(subject, ()):
-                for listener in self.on_restored:
-                    listener(event)
 
     def _judge_condition(
         self, subject: Subject, trouble: Unknown | None, venue: Venue, step_s: float, is_open: bool

@@ -112,6 +112,17 @@ def still_open(events: Iterable[Event]) -> list[Event]:
     return list(found.values())
 
 
+def in_brief(standing: Iterable[Event]) -> list[Event]:
+    """No more than it takes to arrive at the same alarms. A zone can swing between two levels all day."""
+    kept: dict[tuple[Subject, Change], Event] = {}
+    for event in standing:
+        outdated = (Change.EASED, Change.ACKNOWLEDGED) if event.change is Change.ESCALATED else ()
+        for change in (event.change, *outdated):
+            kept.pop((event.subject, change), None)
+        kept[event.subject, event.change] = event
+    return list(kept.values())
+
+
 def ending(opening: Event, unix_s: float, why: str) -> Event:
     change = Change.CLEARED if opening.change is Change.RAISED else Change.UNSHELVED
     return Event(unix_s, opening.subject, change, opening.origin, opening.level, why)

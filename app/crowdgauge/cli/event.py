@@ -40,7 +40,7 @@ def check(
     with (
         open_counter(model, backend, scale) as counter,
         closing(Monitor(counter, 0.1)) as monitor,
-        closing(Switchboard(monitor, list, trial=True)),
+        closing(Switchboard(monitor, None)),
     ):
         print("Watching the cameras for a few seconds.", file=sys.stderr)
         monitor.watch(venue)

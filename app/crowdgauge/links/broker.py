@@ -16,7 +16,6 @@ from crowdgauge.reading import Status, Unknown
 from crowdgauge.venue.links import MqttSettings, secret
 from crowdgauge_engine.errors import UserError
 
-MAX_WAITING_ALARMS = 10_000
 _KEEP_ALIVE_S = 5
 
 
@@ -38,7 +37,6 @@ class Broker:
         identity = f"{settings.topic}/{settings.node}" if settings.node else ""
         self._client = client = Client(CallbackAPIVersion.VERSION2, identity)
         client.suppress_exceptions = True
-        client.max_queued_messages_set(MAX_WAITING_ALARMS)
         client.reconnect_delay_set(1, 2)
         if settings.user:
             client.username_pw_set(settings.user, settings.password_env and secret(settings.password_env))
@@ -58,16 +56,25 @@ class Broker:
     def start(self) -> None:
         self._client.loop_start()
 
-    def publish(self, node: str, channel: str, payload: bytes, *, surely: bool = False) -> None:
-        """What must arrive `surely` waits for the broker. The rest would be old by then, and is let go."""
-        if surely or self.fault is None:
-            self._client.publish(self._topic(node, channel), payload, qos=int(surely))
+    def publish(self, node: str, channel: str, payload: bytes) -> None:
+        """It would be old by the time that an absent broker returns, and so is let go."""
+        if self.fault is None:
+            self._client.publish(self._topic(node, channel), payload)
+
+    def deliver(
+        self, node: str, channel: str, payload: bytes, timeout_s: float, retain: bool = False
+    ) -> bool:
+        """Whether the broker has confirmed it."""
+        if self.fault is None:
+            with suppress(RuntimeError, ValueError):
+                sent = self._client.publish(self._topic(node, channel), payload, qos=1, retain=retain)
+                sent.wait_for_publish(timeout_s)
+                return sent.is_published()
+        return False
 
     def close(self) -> None:
-        if (node := self._settings.node) and self.fault is None:
-            farewell = self._client.publish(self._topic(node, STATE), self._state(False), qos=1, retain=True)
-            with suppress(RuntimeError, ValueError):
-                farewell.wait_for_publish(1)
+        if node := self._settings.node:
+            self.deliver(node, STATE, self._state(False).encode(), 1, retain=True)
         self._client.disconnect()
         # Its thread may be waiting for a host.
         stopping = threading.Thread(target=self._client.loop_stop, daemon=True)

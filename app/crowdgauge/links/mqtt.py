@@ -4,21 +4,29 @@ import secrets
 import time
 from collections import deque
 
-from crowdgauge.alarms.events import Event, Kind
+from crowdgauge.alarms.desk import AlarmDesk
+from crowdgauge.alarms.events import Event, Kind, in_brief
 from crowdgauge.clock import local_time, steady_s
 from crowdgauge.links.broker import Broker
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.nodes import messages
 from crowdgauge.nodes.commands import obey
-from crowdgauge.nodes.messages import AlarmEvent, AlarmNotice, Command, Readings, ZoneReading
+from crowdgauge.nodes.messages import AlarmEvent, Command, Readings, ZoneReading
 from crowdgauge.venue.links import MqttSettings
 from crowdgauge_engine.errors import UserError
 
+_CONFIRMATION_S = 15
 _REPEATS, _MOST_RECENT = 60, 500
 """An event rides in so many messages, since after an outage a watcher may return later than the node."""
 
 
+def is_own(event: Event, desk: AlarmDesk) -> bool:
+    return event.subject.kind is not Kind.CONTACT and not desk.node_of(event.subject)
+
+
 class MqttLink:
+    longest_pause_s = 1.0
+
     def __init__(self, settings: MqttSettings, monitor: Monitor) -> None:
         self._monitor, self._node = monitor, settings.node
         self._run, self._started_s, self._sent = secrets.token_hex(8), steady_s(), 0
@@ -36,18 +44,19 @@ class MqttLink:
     def problem(self) -> str | None:
         return fault.reason if (fault := self._broker.fault) else None
 
-    def announce(self, event: Event, to_others: bool) -> None:
-        if self._node and self._is_own(event):
-            self._recent.append((self._sent, AlarmEvent.of(event)))
-            if to_others:
-                notice = AlarmNotice.encoded(event, self._node)
-                self._broker.publish(self._node, messages.ALARMS, notice, surely=True)
+    def tell_watchers(self, event: Event) -> None:
+        self._recent.append((self._sent, AlarmEvent.of(event)))
+
+    def deliver(self, alarm: bytes) -> bool:
+        return self._broker.deliver(self._node or "", messages.ALARMS, alarm, _CONFIRMATION_S)
 
     def tick(self) -> None:
         self._monitor.fleet.broker_fault = self._broker.fault
         if not self._node or self._broker.fault:
             return
         uptime_s, readings = steady_s() - self._started_s, self._monitor.situation().readings
+        if len(readings) > messages.MAX_ZONES:
+            raise UserError(f"A node can publish {messages.MAX_ZONES:,} zones and views at most.")
         with self._monitor.desk.lock:
             while self._recent and self._sent - self._recent[0][0] > _REPEATS:
                 self._recent.popleft()
@@ -60,7 +69,9 @@ class MqttLink:
             time=local_time(time.time()),
             uptime_s=uptime_s,
             readings=tuple(map(ZoneReading.of, readings)),
-            standing=tuple(AlarmEvent.of(each) for each in standing if self._is_own(each)),
+            standing=tuple(
+                AlarmEvent.of(each) for each in in_brief(standing) if is_own(each, self._monitor.desk)
+            ),
             recent=recent,
         )
         if readings:
@@ -68,9 +79,6 @@ class MqttLink:
 
     def close(self) -> None:
         self._broker.close()
-
-    def _is_own(self, event: Event) -> bool:
-        return event.subject.kind is not Kind.CONTACT and not self._monitor.desk.node_of(event.subject)
 
     def _receive(self, node: str, channel: str, payload: bytes, retained: bool) -> None:
         if node != self._node:

@@ -1,33 +1,43 @@
 """Keeps open whichever links the monitor's venue names, and no others."""
 
+import hashlib
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 
 from crowdgauge.alarms.events import Event
+from crowdgauge.links.courier import Courier
 from crowdgauge.links.metrics import MetricsServer
-from crowdgauge.links.mqtt import MqttLink
-from crowdgauge.links.webhook import WebhookSender
+from crowdgauge.links.mqtt import MqttLink, is_own
+from crowdgauge.links.webhook import WebhookLink
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.nodes.messages import AlarmNotice
 from crowdgauge.reading import Origin, Status, Unknown
+from crowdgauge.records.outbox import MAX_WAITING, Outbox
 from crowdgauge.venue.links import MetricsSettings, MqttSettings, Webhook
 from crowdgauge_engine.errors import UserError
 
 _log = logging.getLogger(__name__)
 _PARTS = {MqttSettings: "broker", Webhook: "webhook", MetricsSettings: "metrics"}
 _Settings = MqttSettings | Webhook | MetricsSettings
-_Link = MqttLink | WebhookSender | MetricsServer
+_Link = MqttLink | WebhookLink | MetricsServer
+
+
+def _receiver(settings: MqttSettings | Webhook) -> str:
+    named = (settings.topic, settings.node) if isinstance(settings, MqttSettings) else tuple(settings)
+    return hashlib.sha256(repr(named).encode()).hexdigest()[:16]
 
 
 class Switchboard:
-    def __init__(self, monitor: Monitor, ailing: Callable[[], list[str]], *, trial: bool = False) -> None:
-        """A `trial` only listens, so that it disturbs no Crowdgauge that is running on the same venue."""
-        self._monitor, self._ailing, self._trial = monitor, ailing, trial
-        self._links: dict[_Settings, _Link] = {}
+    def __init__(
+        self, monitor: Monitor, outbox: Outbox | None, ailing: Callable[[], list[str]] = list
+    ) -> None:
+        """Without an outbox it only listens, and disturbs no Crowdgauge that runs on the same venue."""
+        self._monitor, self._outbox, self._ailing = monitor, outbox, ailing
+        self._links: dict[_Settings, tuple[_Link, ExitStack]] = {}
         self._wake, self._closing = threading.Event(), False
         monitor.desk.listeners.append(self._announce)
-        monitor.desk.on_restored.append(self._announce)
         self._thread = threading.Thread(target=self._tick_for_ever, name="links", daemon=True)
         self._thread.start()
 
@@ -39,70 +49,72 @@ class Switchboard:
 
     def _close(self, unwanted: list[_Settings]) -> None:
         for settings in unwanted:
-            with self._monitor.desk.lock:
-                link = self._links.pop(settings)
-            link.close()
+            self._links.pop(settings)[1].close()
 
     def _tick_for_ever(self) -> None:
         while not self._closing:
-            self._wake.clear()
-            try:
-                problems = self._tick()
-            except Exception as error:  # Nobody would notice that publishing had stopped, unless told.
-                if "links" not in self._monitor.problems:
-                    _log.exception("Publishing failed")
-                problems = {"links": f"Publishing has failed ({type(error).__name__})."}
-            for part in ("links", *_PARTS.values()):
+            venue, problems = self._monitor.venue, {}
+            wanted = [each for each in (venue.mqtt, self._outbox and venue.metrics, *venue.webhooks) if each]
+            self._close([each for each in self._links if each not in wanted])
+            for settings in wanted:
+                if problem := self._tick(settings):
+                    problems[_PARTS[type(settings)]] = problem
+            for part in _PARTS.values():
                 self._monitor.report(part, problems.get(part))
+            self._monitor.beat("links")
             self._wake.wait(1 if self._links else 0.2)
+            self._wake.clear()
 
-    def _tick(self) -> dict[str, str]:
-        venue, problems = self._monitor.venue, {}
-        wanted = [each for each in (venue.mqtt, not self._trial and venue.metrics, *venue.webhooks) if each]
-        self._close([each for each in self._links if each not in wanted])
-        for settings in wanted:
-            try:
-                link = self._links.get(settings) or self._open(settings)
-            except UserError as error:
-                problems[_PARTS[type(settings)]] = str(error)
-                if settings is venue.mqtt:
-                    self._monitor.fleet.broker_fault = Unknown(Status.ERROR, str(error))
-                continue
+    def _tick(self, settings: _Settings) -> str | None:
+        part = _PARTS[type(settings)]
+        try:
+            if settings not in self._links:
+                self._links[settings] = self._open(settings)
+            link = self._links[settings][0]
             if isinstance(link, MqttLink):
                 link.tick()
-            if not isinstance(link, MetricsServer) and (problem := link.problem):
-                problems[_PARTS[type(settings)]] = problem
-        return problems
+        except Exception as error:  # Nobody would notice that a link had stopped, unless told.
+            known = isinstance(error, UserError)
+            if not known and part not in self._monitor.problems:
+                _log.exception("The %s link failed", part)
+            problem = str(error) if known else f"The {part} link has failed ({type(error).__name__})."
+            if isinstance(settings, MqttSettings):
+                self._monitor.fleet.broker_fault = Unknown(Status.ERROR, problem)
+            return problem
+        if isinstance(link, MetricsServer) or isinstance(settings, MetricsSettings):
+            return None
+        if link.problem and self._outbox and self._outbox.is_full(_receiver(settings)):
+            return f"{link.problem} Only the last {MAX_WAITING:,} alarms wait for it."
+        return link.problem
 
-    def _open(self, settings: _Settings) -> _Link:
-        link: _Link
-        if isinstance(settings, MqttSettings):
-            link = MqttLink(
-                settings.model_copy(update={"node": None}) if self._trial else settings, self._monitor
-            )
-        elif isinstance(settings, Webhook):
-            link = WebhookSender(settings)
-        else:
-            link = MetricsServer(settings, self._monitor, self._ailing)
-        with self._monitor.desk.lock:
-            self._links[settings] = link
-            # A run that was killed may not have delivered them.
-            for event in self._monitor.desk.standing():
-                self._pass_on(event, link)
-        return link
+    def _open(self, settings: _Settings) -> tuple[_Link, ExitStack]:
+        with ExitStack() as opened:
+            if isinstance(settings, MetricsSettings):
+                server = opened.enter_context(closing(MetricsServer(settings, self._monitor, self._ailing)))
+                return server, opened.pop_all()
+            link: MqttLink | WebhookLink
+            if isinstance(settings, MqttSettings):
+                used = settings if self._outbox else settings.model_copy(update={"node": None})
+                link = opened.enter_context(closing(MqttLink(used, self._monitor)))
+            else:
+                link = WebhookLink(settings)
+            if self._outbox:
+                courier = Courier(self._outbox, _receiver(settings), link.deliver, link.longest_pause_s)
+                opened.callback(courier.close)
+            return link, opened.pop_all()
 
     def _announce(self, event: Event) -> None:
-        for link in self._links.values():
-            self._pass_on(event, link)
-        self._wake.set()
-
-    def _pass_on(self, event: Event, link: _Link) -> None:
-        if self._trial:
-            return
         venue = self._monitor.venue
+        receivers: list[MqttSettings | Webhook] = list(dict.fromkeys(venue.webhooks))
+        if venue.mqtt and venue.mqtt.node and is_own(event, self._monitor.desk):
+            receivers.append(venue.mqtt)
+            link, _ = self._links.get(venue.mqtt, (None, None))
+            if isinstance(link, MqttLink):
+                link.tell_watchers(event)
+            self._wake.set()
         # A video that is opened beside live cameras must not call the stewards out.
-        to_others = event.origin is Origin.LIVE or not venue.is_live
-        if isinstance(link, MqttLink):
-            link.announce(event, to_others)
-        elif isinstance(link, WebhookSender) and to_others:
-            link.send(AlarmNotice.encoded(event, venue.mqtt.node if venue.mqtt else None))
+        if self._outbox and (event.origin is Origin.LIVE or not venue.is_live):
+            for each in receivers:
+                self._outbox.put(
+                    _receiver(each), AlarmNotice.text_of(event, venue.mqtt.node if venue.mqtt else None)
+                )

@@ -1,9 +1,7 @@
-"""Posts alarms to one address, in order, from a thread of its own."""
+"""Posts alarms to one address."""
 
 import base64
 import http.client
-import threading
-from collections import deque
 from contextlib import closing
 from urllib.parse import quote, unquote
 
@@ -12,50 +10,22 @@ from crowdgauge.links.failures import cause
 from crowdgauge.venue.links import Webhook
 from crowdgauge_engine.errors import UserError
 
-MAX_WAITING = 1000
 _TIMEOUT_S = 10
-_RETRY_S = (1.0, 30.0)
 _FAULTY_MESSAGE = (400, 413, 422)
 """The receiver will never take it, so it must not hold up those behind it."""
 
 
-class WebhookSender:
+class WebhookLink:
+    longest_pause_s = 30.0
+
     def __init__(self, settings: Webhook) -> None:
         try:
             self._target = settings.target()
         except ValueError as error:
             raise UserError(f"The webhook address in {settings.url_env} is faulty: {error}.") from None
         self.problem: str | None = None
-        self._waiting: deque[bytes] = deque(maxlen=MAX_WAITING)
-        self._changed, self._closing = threading.Condition(), threading.Event()
-        self._thread = threading.Thread(target=self._deliver_for_ever, name="webhook", daemon=True)
-        self._thread.start()
 
-    def send(self, body: bytes) -> None:
-        with self._changed:
-            self._waiting.append(body)
-            self._changed.notify()
-
-    def close(self) -> None:
-        with self._changed:
-            self._closing.set()
-            self._changed.notify()
-        self._thread.join(1)
-
-    def _deliver_for_ever(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._waiting or self._closing.is_set())
-                if not self._waiting:
-                    return
-                body = self._waiting.popleft()
-            pause_s = _RETRY_S[0]
-            while not self._post(body):
-                if self._closing.wait(pause_s):
-                    return
-                pause_s = min(2 * pause_s, _RETRY_S[1])
-
-    def _post(self, body: bytes) -> bool:
+    def deliver(self, body: bytes) -> bool:
         """Whether that is the end of it. Neither a redirect nor a proxy can lead it to another host."""
         target = self._target
         headers = {"Content-Type": "application/json", "User-Agent": f"crowdgauge/{__version__}"}

@@ -53,7 +53,7 @@ class Monitor:
         """Of this computer. Each raises an alarm while something live is watched."""
         self.problems: dict[str, str] = {}
         """By the part that has it. Replaced, never changed."""
-        self._judged_s = steady_s()
+        self._beats_s = {"alarms": steady_s()}
         self._frame_every_s = frame_every_s
         self._scheduler = Scheduler(counter)
         self._changing = threading.RLock()
@@ -112,9 +112,12 @@ class Monitor:
             others = {each: text for each, text in self.problems.items() if each != part}
             self.problems = others | {part: problem} if problem else others
 
+    def beat(self, part: str) -> None:
+        self._beats_s[part] = steady_s()
+
     def beats_s(self) -> dict[str, float]:
-        """When each of its threads was last seen to work."""
-        return {"alarms": self._judged_s, "counting": self._scheduler.beat_s}
+        """When each thread was last seen to work."""
+        return self._beats_s | {"counting": self._scheduler.beat_s}
 
     def views(self) -> tuple[CameraView, ...]:
         return self.situation().views
@@ -171,7 +174,7 @@ class Monitor:
                 with self._changing:
                     situation = self.situation()
                     self.desk.update(situation.readings, situation.venue, self._conditions(situation))
-                self._judged_s = steady_s()
+                self.beat("alarms")
                 self.report("alarms", None)
             except Exception as error:  # Nobody would notice that alarms had stopped, unless told.
                 if "alarms" not in self.problems:

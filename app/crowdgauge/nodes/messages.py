@@ -45,7 +45,9 @@ class ZoneReading(Message):
     def reading(self, camera: str) -> Reading:
         """Raises ValueError if its parts contradict each other."""
         reading = Reading(camera, **{name: value for name, value in self if name not in ("camera", "level")})
-        limited = [name for name, steps in vars(self.limits or Limits()).items() if steps]
+        limited = {name: steps for name, steps in vars(self.limits or Limits()).items() if steps}
+        if not all(0 < busy < warning < critical for busy, warning, critical in limited.values()):
+            raise ValueError("Limits must rise from above zero.")
         needed = [getattr(self, name) for name in ("age_s", *limited)] if self.status is Status.OK else []
         if None in needed or bool(limited) != (self.limits is not None) or reading.level != self.level:
             raise ValueError("The figures, limits and level of a reading disagree.")
@@ -63,7 +65,7 @@ class AlarmEvent(Message):
     id: _Text
     time: AwareDatetime
     kind: Kind
-    camera: Annotated[str, Field(min_length=1, max_length=101)]
+    camera: Name
     zone: Name
     change: Change
     level: Level | None
@@ -96,13 +98,14 @@ class AlarmNotice(AlarmEvent):
     """For programs other than Crowdgauge: on the broker, and to webhooks."""
 
     version: Literal[1] = 1
+    camera: str = Field(description="At a watcher, with its node's name in front")
     node: str | None
     text: str
 
     @classmethod
-    def encoded(cls, event: Event, node: str | None) -> bytes:
+    def text_of(cls, event: Event, node: str | None) -> str:
         mark = "" if event.origin is Origin.LIVE else f"{event.origin.upper()}: "
-        return cls.of(event, node=node, text=f"{mark}{event}").model_dump_json().encode()
+        return cls.of(event, node=node, text=f"{mark}{event}").model_dump_json()
 
 
 class Readings(Message):

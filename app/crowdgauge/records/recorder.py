@@ -6,7 +6,7 @@ import tempfile
 import threading
 import time
 from collections import deque
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from crowdgauge.alarms.events import Event, Kind, Subject, ending, still_open
@@ -15,6 +15,7 @@ from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.reading import WHOLE_FRAME, Origin, Status, Unknown
 from crowdgauge.records import diagnostics, space
 from crowdgauge.records.log_folder import DiskFull, FolderInUse, LogFolder, default_folder
+from crowdgauge.records.outbox import Outbox
 from crowdgauge.records.record import Row, Setting
 from crowdgauge.records.sampling import MAX_WAITING_ROWS, Sampler
 from crowdgauge_engine.errors import UserError
@@ -22,7 +23,8 @@ from crowdgauge_engine.errors import UserError
 _log = logging.getLogger(__name__)
 DISK = Subject(Kind.FAULT, "Disk", WHOLE_FRAME)
 _NOTICE_S = 120
-_SLOW_WRITE_S = 30
+SLOW_WRITE_S = 30
+_HUNG = "The log folder's disk does not answer."
 
 
 class Recorder:
@@ -46,6 +48,8 @@ class Recorder:
         self._unplaced: deque[tuple[Origin, Row | Setting]] = deque(maxlen=MAX_WAITING_ROWS)
         self._problem: str | None = None
         self._notice, self._written_s, self._closing = ("", 0.0), steady_s(), False
+        self._sampled, self._recalled = threading.Event(), set[Subject]()
+        self.outbox = Outbox()
         self.csv_on = True
         """The record itself never pauses."""
         if folder:
@@ -55,24 +59,24 @@ class Recorder:
             monitor,
             lambda origin: self.csv_on and self.folder_for(origin) is not None,
             lambda: self._chosen is not None,
+            self._on_sample,
         )
         self._thread = threading.Thread(target=self._write_for_ever, name="recorder", daemon=True)
         self._thread.start()
 
     @property
     def problem(self) -> str | None:
-        hangs = not self._closing and steady_s() - self._written_s > _SLOW_WRITE_S
-        return "The log folder's disk does not answer." if hangs else self._sampler.problem or self._problem
+        return _HUNG if self._hangs else self._sampler.problem or self._problem
+
+    @property
+    def _hangs(self) -> bool:
+        return not self._closing and steady_s() - self._written_s > SLOW_WRITE_S
 
     @property
     def notice(self) -> str:
         """Of something that has just been mended."""
         text, until_s = self._notice
         return text if steady_s() < until_s else ""
-
-    @property
-    def beat_s(self) -> float:
-        return self._sampler.beat_s
 
     def folder_for(self, origin: Origin) -> Path | None:
         """Where cameras of this origin are kept, if anywhere."""
@@ -90,24 +94,38 @@ class Recorder:
 
         A full disk is no reason to go without alarms.
         """
-        with self._in_use, suppress(DiskFull):
-            self._log_for(Origin.LIVE)
+        with self._in_use:
+            try:
+                self._log_for(Origin.LIVE)
+            except DiskFull as full:
+                live = [each for each in full.earlier_events if each.origin is Origin.LIVE]
+                self._recalled = {each.subject for each in still_open(live)}
+                self._monitor.desk.restore(live)
 
     def move_to(self, folder: Path) -> None:
         if folder.resolve() == self._default.resolve():
             raise UserError(f"{folder} is kept for live cameras: choose another folder.")
         if self._chosen and self._chosen.resolve() == folder.resolve():
             return
-        opened = LogFolder(folder)
-        with self._in_use:
+        with ExitStack() as held:
+            if not self._in_use.acquire(timeout=1):
+                raise UserError("The present log folder's disk is busy or does not answer: try again.")
+            held.callback(self._in_use.release)
+            opened = LogFolder(folder)
             self._write()
             previous, took_all, self._chosen = self._folder, self._chosen, folder
             # Each record must tell by itself which alarms are raised.
             standing = self._monitor.desk.standing()
             self._take_events()
             standing = [each for each in standing if each not in self._unwritten]
+            if previous:
+                self.outbox.save(previous.path, empty=True)
+            self._recalled = set()
             self._take_up(opened)
-            opened.write(standing)
+            backlog = previous.give_up_backlog() if previous else []
+            opened.write(
+                [*(each for each in backlog if not (isinstance(each, Event) and each in standing)), *standing]
+            )
         if previous:
             previous.write(
                 ending(each, time.time(), "recorded elsewhere from here on")
@@ -119,7 +137,7 @@ class Recorder:
     def close(self) -> None:
         self._sampler.close()
         self._closing = True
-        self._sampler.sampled.set()
+        self._sampled.set()
         self._thread.join()
         self._monitor.stop_judging()
         problem = self._write()
@@ -136,11 +154,12 @@ class Recorder:
         self._folder, desk = opened, self._monitor.desk
         self._diagnostics.close()
         self._diagnostics.enter_context(diagnostics.kept_in(opened.path))
+        self.outbox.load(opened.path)
         present = {each.subject for each in (*desk.standing(), *self._unwritten)}
         opened.write(
             ending(each, time.time(), "left open by an earlier run")
             for each in still_open(opened.earlier_events)
-            if each.origin is not Origin.LIVE or each.subject in present
+            if each.origin is not Origin.LIVE or each.subject in present - self._recalled
         )
         desk.restore(
             each
@@ -162,9 +181,14 @@ class Recorder:
         assert self._folder is not None
         return self._folder
 
+    def _on_sample(self) -> None:
+        if self._hangs:
+            self._monitor.faults[DISK] = Unknown(Status.ERROR, _HUNG)
+        self._sampled.set()
+
     def _write_for_ever(self) -> None:
-        while self._sampler.sampled.wait() and not self._closing:
-            self._sampler.sampled.clear()
+        while not self._closing and self._sampled.wait():
+            self._sampled.clear()
             with self._in_use:
                 try:
                     problem = self._write()
@@ -173,12 +197,15 @@ class Recorder:
                 except Exception as error:  # Nobody would notice that recording had stopped, unless told.
                     if not self._problem:
                         _log.exception("Recording failed")
-                    self._report(f"Recording has failed ({type(error).__name__}).")
+                    self._report(failed := f"Recording has failed ({type(error).__name__}).")
+                    self._monitor.faults[DISK] = Unknown(Status.ERROR, failed)
             self._written_s = steady_s()
 
     def _write(self) -> str | None:
         """All that has been sampled, and the alarms' events. Both wait for a folder that cannot be opened."""
         self._take_events()
+        if self._folder:  # First, so that no alarm is in the record that a restart would leave undelivered.
+            self.outbox.save(self._folder.path)
         while self._sampler.taken:
             self._unplaced.append(self._sampler.taken.popleft())
         origins = {origin for origin, _ in self._unplaced} | {each.origin for each in self._unwritten}

@@ -21,11 +21,16 @@ MAX_WAITING_ROWS = 200_000
 
 class Sampler:
     def __init__(
-        self, monitor: Monitor, in_csv: Callable[[Origin], bool], takes_all: Callable[[], bool]
+        self,
+        monitor: Monitor,
+        in_csv: Callable[[Origin], bool],
+        takes_all: Callable[[], bool],
+        on_sample: Callable[[], None],
     ) -> None:
         self._monitor, self._in_csv, self._takes_all = monitor, in_csv, takes_all
         self.taken: deque[tuple[Origin, Row | Setting]] = deque(maxlen=MAX_WAITING_ROWS)
-        self.sampled, self.beat_s = threading.Event(), steady_s()
+        self._on_sample = on_sample
+        monitor.beat("recording")
         self.problem: str | None = None
         self._clock = StepWatch(time.time(), steady_s())
         self._closing = threading.Event()
@@ -44,12 +49,13 @@ class Sampler:
                 last_s = second
                 try:
                     self.taken.extend(self._entries(local_time(second)))
-                    self.problem, self.beat_s = None, steady_s()
+                    self.problem = None
+                    self._monitor.beat("recording")
                 except Exception as error:  # Nobody would notice that recording had stopped, unless told.
                     if not self.problem:
                         _log.exception("Recording failed")
                     self.problem = f"Recording has failed ({type(error).__name__})."
-                self.sampled.set()
+                self._on_sample()
 
     def _entries(self, now: datetime) -> list[tuple[Origin, Row | Setting]]:
         situation = self._monitor.situation()

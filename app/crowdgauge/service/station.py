@@ -22,7 +22,7 @@ class Station:
 
     def stuck(self) -> list[str]:
         """The parts that only a restart would mend. A dead camera or a full disk is none."""
-        beats_s = self.monitor.beats_s() | {"recording": self.recorder.beat_s}
+        beats_s = self.monitor.beats_s()
         return [part for part, beat_s in beats_s.items() if steady_s() - beat_s > STUCK_AFTER_S]
 
     def ailing(self) -> list[str]:
@@ -38,6 +38,9 @@ class Station:
 def running_station(counter: Counter, log: Path | None, frame_every_s: float) -> Iterator[Station]:
     with closing(Monitor(counter, frame_every_s)) as monitor, closing(Recorder(monitor, log)) as recorder:
         station = Station(monitor, recorder)
-        with closing(Journal(monitor, recorder)), closing(Switchboard(monitor, station.ailing)):
+        with (
+            closing(Journal(monitor, recorder)),
+            closing(Switchboard(monitor, recorder.outbox, station.ailing)),
+        ):
             yield station
             monitor.stop_judging()

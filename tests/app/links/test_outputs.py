@@ -7,7 +7,9 @@ from contextlib import closing
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
-from crowdgauge.links.webhook import WebhookSender
+from crowdgauge.links.courier import Courier
+from crowdgauge.links.webhook import WebhookLink
+from crowdgauge.records.outbox import Outbox
 from crowdgauge.service.station import running_station
 from crowdgauge.venue.links import Webhook
 from crowdgauge.venue.loading import camera_for, load_venue, venue_from
@@ -30,20 +32,20 @@ def metrics(port):
 
 
 def test_a_webhook_is_retried_in_order_and_follows_no_redirect():
-    with (
-        receiver(503, 302, 200, 400) as server,
-        closing(WebhookSender(Webhook(url=f"{server.url}/hunter?ü"))) as sender,
-    ):
-        for number in range(3):
-            sender.send(b"%d" % number)
-        assert wait_for(lambda: sender.problem) == "The webhook at 127.0.0.1 refuses alarms (HTTP 503)."
-        wait_for(lambda: server.taken == [0, 2] and sender.problem is None)
+    outbox = Outbox()
+    with receiver([503, 302, 200, 400]) as server:
+        link = WebhookLink(Webhook(url=f"{server.url}/hunter?ü"))
+        with closing(Courier(outbox, "hook", link.deliver, 1)):
+            for number in range(3):
+                outbox.put("hook", str(number))
+            assert wait_for(lambda: link.problem) == "The webhook at 127.0.0.1 refuses alarms (HTTP 503)."
+            wait_for(lambda: server.taken == [0, 2] and link.problem is None)
     assert server.asked == ["/hunter?%C3%BC"] * 5
 
 
 def test_metrics_leave_an_unknown_out_and_a_receiver_that_hangs_delays_nothing(rtsp_camera, tmp_path):
     port = free_port()
-    with receiver(None) as hanging, receiver() as sound:
+    with receiver([None]) as hanging, receiver() as sound:
         links = f"""metrics = {{ port = {port} }}
             webhook = [{{ url = "{hanging.url}/hunter" }}, {{ url_env = "CROWDGAUGE_HOOK" }}]"""
         venue = crowded_venue(tmp_path / "v.toml", rtsp_camera.url(), links)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdgauge.alarms.desk import AlarmDesk, Moment
-from crowdgauge.alarms.events import Change, Kind, Subject
+from crowdgauge.alarms.events import Change, Kind, Subject, in_brief
 from crowdgauge.nodes.commands import obey
 from crowdgauge.nodes.messages import AlarmEvent, Readings
 from crowdgauge.nodes.mirror import Mirror
@@ -49,7 +49,7 @@ class Pair:
                 [Reading("gate", "barrier", Status.OK, "m", Origin.LIVE, count, limits=limits)], NODE
             )
             if linked:
-                told = {"standing": self.node.standing(), "recent": self.recent}
+                told = {"standing": in_brief(self.node.standing()), "recent": self.recent}
                 message = Readings(
                     version=1,
                     node="north",
@@ -106,6 +106,16 @@ def test_a_restarted_watcher_goes_on_with_the_same_alarm():
     pair = Pair().goes(WARNING).acknowledge().goes(WARNING, WARNING)
     pair.start_watcher()
     assert pair.goes(WARNING).changes() == [Change.RAISED, Change.ACKNOWLEDGED]
+
+
+def test_a_zone_that_swings_all_day_does_not_lengthen_the_message():
+    pair = Pair().goes(WARNING, *[CRITICAL, 85] * 30)
+    assert [each.change for each in in_brief(pair.node.standing())] == [
+        Change.RAISED,
+        Change.ESCALATED,
+        Change.EASED,
+    ]
+    assert Change.CLEARED not in pair.changes()
 
 
 def test_shelving_is_done_by_the_node():

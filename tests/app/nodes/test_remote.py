@@ -110,6 +110,7 @@ def with_event(**changes):
         changed(level="critical"),
         changed(limits={"density": [2, 4, 5]}),
         changed(limits={}),
+        changed(limits={"count": [0, 0, 0]}, level="critical"),
         changed(camera="two\nlines"),
         with_event(level=None),
         with_event(change="shelved"),

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -130,6 +131,21 @@ def test_retention_keeps_so_many_days_of_its_own_cameras_even_if_the_clock_leaps
 
     assert kept_on(noon + timedelta(5)) == [2, 3, 4, 5] + [9] * 6
     assert kept_on(noon + timedelta(4000)) == [3, 4, 5] + [9] * 6
+
+
+@pytest.mark.parametrize("delete", [shutil.rmtree, lambda folder: (folder / "record.sqlite").unlink()])
+def test_a_record_that_is_deleted_while_in_use_comes_back_whole(tmp_path, delete):
+    with closing(LogFolder(tmp_path)) as log:
+        log.write(counted(EVENING, 1))
+        delete(tmp_path)
+        assert log.write(counted(EVENING + SECOND, 2)) is None
+        assert "brought back" in log.notices[0]
+        with pytest.raises(UserError, match="Another Crowdgauge"):
+            LogFolder(tmp_path)
+    assert (recorded(tmp_path, "SELECT count FROM readings"), logged_counts(tmp_path)) == (
+        [(1,), (2,)],
+        [1, 2],
+    )
 
 
 def test_the_record_goes_on_while_the_csv_log_is_stopped(log):

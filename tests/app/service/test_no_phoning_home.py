@@ -44,6 +44,8 @@ def test_watching_connects_only_to_the_camera(traced, rtsp_camera, tmp_path):
     assert destinations(traced) == {("127.0.0.1", rtsp_camera.port)}
 
 
+@pytest.mark.computing
+@pytest.mark.timeout(480)
 def test_the_other_commands_connect_to_nothing(traced, labels, crowd_video, tmp_path):
     for command in (
         ("count", labels),

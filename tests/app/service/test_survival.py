@@ -39,7 +39,8 @@ def assert_that_the_log_is_the_record(log):
 
 def test_kill_9_costs_at_most_two_seconds_and_no_alarm(rtsp_camera, tmp_path):
     log, rng, kills_s = tmp_path / "log", random.Random(9), []
-    with receiver() as hook:
+    answers = [503] * 999
+    with receiver(answers) as hook:
         venue = crowded_venue(tmp_path / "v.toml", rtsp_camera.url(), f'webhook = [{{ url = "{hook.url}" }}]')
         # Rows are written just after a whole second, so half of the kills aim there.
         for moment_s in (rng.uniform(0, 0.004), rng.random(), rng.uniform(0.004, 0.02), rng.random()):
@@ -52,7 +53,7 @@ def test_kill_9_costs_at_most_two_seconds_and_no_alarm(rtsp_camera, tmp_path):
             assert kills_s[-1] - recorded(log, f"SELECT max(unix_s) {BARRIER}")[0][0] <= 2
             assert all(path.read_bytes().endswith(b"\n") for path in log.glob("counts/*/*"))
         rtsp_camera.kill()
-        hook.taken.clear()
+        answers.clear()
         time.sleep(2)
         assert run("record", venue, "--log", log, "--duration", 2).returncode == 0
     assert [each["level"] for each in hook.taken if each["kind"] == "crowd"] == ["critical"]
