@@ -48,6 +48,8 @@ def findings(monitor: Monitor, log: Path) -> list[Finding]:
         found.append(Finding(Verdict.FAULT, "Cameras", "There is none: add one."))
     engine = f"{monitor.counter.card.name} on {backend.description}. {backend.note}".strip()
     found.append(Finding(Verdict.NOTE if backend.degraded else Verdict.OK, "Model", engine))
+    if advice := monitor.advice():
+        found.append(Finding(Verdict.NOTE, "Model", advice))
     for shelf in monitor.desk.shelves():
         found.append(
             Finding(Verdict.NOTE, place_name(shelf.subject.place), f"{shelf.who} has shelved an alarm.")

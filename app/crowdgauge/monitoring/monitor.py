@@ -10,6 +10,7 @@ from crowdgauge.alarms.desk import AlarmDesk, Conditions, Moment
 from crowdgauge.alarms.events import Kind, Subject
 from crowdgauge.capture.camera import Camera
 from crowdgauge.clock import steady_s
+from crowdgauge.monitoring.model_advice import larger_card, model_advice
 from crowdgauge.monitoring.scheduler import Scheduler
 from crowdgauge.monitoring.view import CameraView, Counted, total_of, view_of
 from crowdgauge.monitoring.watched import Speed, Watched
@@ -125,6 +126,10 @@ class Monitor:
     def speeds(self) -> dict[str, Speed]:
         """Of the cameras that are being counted."""
         return {each.settings.name: speed for each in self._scheduler.watched if (speed := each.speed())}
+
+    def advice(self) -> str:
+        on_gpu = self.counter.backend.frames_at_once > 1
+        return model_advice(self.counter.card, larger_card() if on_gpu else None, self.speeds().values())
 
     def found_scale(self, camera: str) -> float | None:
         """Also while it is out of sight."""

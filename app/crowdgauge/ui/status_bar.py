@@ -37,12 +37,13 @@ class StatusBar(QStatusBar):
         if speeds := monitor.speeds().values():
             rate, ms = sum(each.counts_per_s for each in speeds), fmean(each.ms_per_count for each in speeds)
             parts.append(f"{rate:.1f} counts a second, {ms:.0f} ms each")
-        notes, nodes = [backend.note] if current else [], monitor.fleet.unknowns()
+        nodes = monitor.fleet.unknowns()
         if nodes:
             parts = parts if current else []
             parts.append(f"{list(nodes.values()).count(None)} of {len(nodes)} nodes in contact")
         self.engine.show_text("  ·  ".join(parts), theme.MUTED)
-        notes = [*monitor.fleet.notes(), *(notes if nodes else [backend.note])]
+        about_counting = [backend.note, monitor.advice()] if current or not nodes else []
+        notes = [*monitor.fleet.notes(), *about_counting]
         self.notes.show_text(" ".join(notes).strip(), theme.PROBLEM if backend.degraded else theme.MUTED)
         self.problems.show_text(" ".join(problems), theme.PROBLEM)
         self.problems.setVisible(bool(problems))

@@ -144,7 +144,7 @@ class Board(QScrollArea):
         """For a board too long to be taken in."""
         levels, height = Counter(row.level for row in rows), _TALLY_PX * (len(rows) > _FEW_ROWS)
         self.tally.setText(
-            "&ensp;".join(
+            "&nbsp; · &nbsp;".join(
                 f'<font color="{theme.LEVELS[level]}">{levels[level]} {level}</font>'
                 for level in WORST_FIRST
                 if level and levels[level]

@@ -80,9 +80,11 @@ class BoardRows:
 
 def _of_node(row: BoardRow, reading: Reading, lost: Unknown | None) -> BoardRow:
     """No picture beside it says that the node is at fault, or that it is not live."""
+    node, _, camera = reading.camera.partition("/")
+    if row.title == reading.camera:
+        row = replace(row, title=camera or node, subtitle=f"{node}, {row.subtitle}" if camera else "node")
     if lost:
-        subtitle = row.subtitle if "/" in reading.camera else "node"
-        return replace(row, subtitle=subtitle, details=wording.NODE_STATES[lost.status])
+        return replace(row, details=wording.NODE_STATES[lost.status])
     if reading.origin is not Origin.LIVE:
         return replace(row, details=" · ".join(filter(None, [wording.ORIGINS[reading.origin], row.details])))
     return row
