@@ -1,13 +1,10 @@
-"""Every alarm of a venue: raising, easing, acknowledging, shelving, and when to sound."""
+"""Every alarm of a venue: what stands, acknowledging, shelving, and when to sound."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from threading import RLock
-from typing import TypeAlias
 
-from crowdgauge.alarms.dwell import CrowdDwell, SightDwell
 from crowdgauge.alarms.events import (
     CALLS,
     RENAMED,
@@ -20,18 +17,16 @@ from crowdgauge.alarms.events import (
     ending,
     still_open,
 )
+from crowdgauge.alarms.judge import Conditions, Judge
 from crowdgauge.clock import StepWatch
 from crowdgauge.reading import (
-    RISING,
     WHOLE_FRAME,
     WORST_FIRST,
     Level,
     Origin,
     Place,
     Reading,
-    Status,
     Unknown,
-    figures_text,
     place_name,
 )
 from crowdgauge.venue.model import Venue
@@ -41,9 +36,6 @@ MAX_SHELF_S = 12 * 3600
 _MAX_STEP_S = 1.0
 """After the computer has slept, the time that passed was not watched."""
 _TEST = Subject(Kind.TEST, "Test alarm", WHOLE_FRAME)
-
-Conditions: TypeAlias = dict[Subject, Unknown | None]
-"""What else is watched beside the zones, each with what is wrong with it."""
 
 
 @dataclass(frozen=True)
@@ -65,11 +57,9 @@ class AlarmDesk:
         self._alarms: dict[Subject, Alarm] = {}
         self._stories: dict[Subject, list[Event]] = {}
         self._shelves: dict[Subject, Event] = {}
-        self._crowds: defaultdict[Place, CrowdDwell] = defaultdict(CrowdDwell)
-        self._sights: defaultdict[Place, SightDwell] = defaultdict(SightDwell)
+        self._judge = Judge(self._alarms, self._shelves)
         self._origins: dict[Place, Origin] = {}
         self._conditions: Conditions = {}
-        self._condition_dwells: defaultdict[Subject, SightDwell] = defaultdict(SightDwell)
         self._nodes: tuple[str, ...] = ()
         self._updated_s = self._sounded_s = now().steady_s
         self._clock = StepWatch(now().local.timestamp(), self._updated_s)
@@ -133,8 +123,8 @@ class AlarmDesk:
                 events.append(replace(each, subject=Subject(each.subject.kind, *places[each.subject.place])))
             for event in events:
                 self.tell(event)
-            for by_place in (self._origins, self._crowds, self._sights):
-                by_place.update({new: by_place.pop(old) for old, new in places.items() if old in by_place})  # type: ignore[misc]
+            self._origins = {places.get(place, place): origin for place, origin in self._origins.items()}
+            self._judge.rename(places)
 
     def update(self, readings: Sequence[Reading], venue: Venue, conditions: Conditions | None = None) -> None:
         with self.lock:
@@ -143,15 +133,9 @@ class AlarmDesk:
             self._follow_places({reading.place: reading.origin for reading in readings})
             self._follow_others(venue.nodes, conditions or {})
             self._run_shelves_down(now)
-            for subject, trouble in self._conditions.items():
-                self._judge_condition(subject, trouble, venue, step_s, venue.hours.open_at(now.local))
-            by_camera = defaultdict(list)
-            for reading in readings:
-                by_camera[reading.camera].append(reading)
-                self._judge_crowd(reading, venue, step_s)
-            for whole, *zones in by_camera.values():
-                if whole.zone == WHOLE_FRAME:
-                    self._judge_sight(whole, zones, venue, step_s, venue.hours.open_at(now.local))
+            is_open = venue.hours.open_at(now.local)
+            for verdict in self._judge.verdicts(readings, self._conditions, venue.alarms, step_s, is_open):
+                self._emit(*verdict)
             ignored = any(alarm.acknowledged_by is None for alarm in self.alarms())
             if ignored and now.steady_s - self._sounded_s >= venue.alarms.remind_s:
                 self.sound()
@@ -225,66 +209,13 @@ class AlarmDesk:
             elif step_s:
                 self.tell(replace(shelf, unix_s=now.local.timestamp(), until_s=until_s))
 
-    def _judge_condition(
-        self, subject: Subject, trouble: Unknown | None, venue: Venue, step_s: float, is_open: bool
-    ) -> None:
-        status, raised = trouble.status if trouble else Status.OK, subject in self._alarms
-        if subject in self._shelves or (subject.kind is Kind.CONTACT and not is_open):
-            self._clear(subject, "shelved" if is_open else "the venue has closed")
-        elif not self._condition_dwells[subject].lost(status, raised, step_s, venue.alarms):
-            self._clear(subject, "in order again")
-        elif trouble and not raised:
-            # The broker's reason names its host, which is not for webhooks.
-            note = trouble.reason if subject.kind is Kind.FAULT else status
-            self._emit(subject, Change.RAISED, Level.UNKNOWN, note)
-
     def _follow_places(self, origins: dict[Place, Origin]) -> None:
         for place, origin in self._origins.items():
             if origins.get(place) is not origin:
                 for kind in (Kind.CROWD, Kind.SIGHT):
                     self._clear(Subject(kind, *place), "no longer watched")
-                self._crowds.pop(place, None)
-                self._sights.pop(place, None)
+                self._judge.forget(place)
         self._origins = origins
-
-    def _judge_crowd(self, reading: Reading, venue: Venue, step_s: float) -> None:
-        subject = Subject(Kind.CROWD, *reading.place)
-        if reading.limits is None:
-            self._clear(subject, "its limits were removed")
-            return
-        raised = alarm.level if (alarm := self._alarms.get(subject)) else None
-        level = self._crowds[reading.place].level(reading, raised, step_s, venue.alarms)
-        lowest = Level.CRITICAL if subject in self._shelves else venue.alarms.lowest
-        if level is raised:
-            return
-        if RISING.index(level) < RISING.index(lowest):
-            self._clear(subject, figures_text(reading))
-        elif raised is None:
-            self._emit(subject, Change.RAISED, level, figures_text(reading))
-        else:
-            worse = RISING.index(level) > RISING.index(raised)
-            self._emit(subject, Change.ESCALATED if worse else Change.EASED, level, figures_text(reading))
-
-    def _judge_sight(
-        self, whole: Reading, zones: list[Reading], venue: Venue, step_s: float, is_open: bool
-    ) -> None:
-        """A camera that shows none of its zones is one alarm, not one for each."""
-        blind = zones[0] if zones and all(zone.count is None for zone in zones) else whole
-        statuses = {whole.place: blind.status}
-        if blind.status is Status.OK:
-            statuses |= {zone.place: zone.status for zone in zones}
-        for place in (whole.place, *(zone.place for zone in zones)):
-            subject = Subject(Kind.SIGHT, *place)
-            if subject in self._shelves or Subject(Kind.SIGHT, *whole.place) in self._shelves:
-                self._clear(subject, "shelved")
-            elif not is_open or whole.status is Status.ENDED:
-                self._clear(subject, "the replay has ended" if is_open else "the venue has closed")
-            elif place in statuses:
-                raised = subject in self._alarms
-                if not self._sights[place].lost(statuses[place], raised, step_s, venue.alarms):
-                    self._clear(subject, "in sight again")
-                elif not raised:
-                    self._emit(subject, Change.RAISED, Level.UNKNOWN, statuses[place])
 
     def _clear(self, subject: Subject, why: str) -> None:
         if alarm := self._alarms.get(subject):

@@ -117,20 +117,17 @@ class Camera:
             if self._closing.is_set():
                 return None
             self._frames = 0
-            self._connection = connection = Connection(source, self._every_s, self._receive)
+            self._connection = connection = Connection(source, self._every_s)
         started_s = steady_s()
-        while (exit_code := connection.exit_code(timeout_s=0.2)) is None:
+
+        def overdue() -> bool:
             feed = self.feed
             if feed.fault or feed.newest is None:
-                overdue = steady_s() - started_s > _FIRST_FRAME_S
-            else:
-                # Recordings of a still scene pause for longer than any live stream may.
-                late = steady_s() - feed.newest.captured_s > _SILENCE_S
-                overdue = late and self._source.kind is not Kind.FILE
-            if overdue:
-                connection.close()
-                break
-        return exit_code
+                return steady_s() - started_s > _FIRST_FRAME_S
+            # Recordings of a still scene pause for longer than any live stream may.
+            return steady_s() - feed.newest.captured_s > _SILENCE_S and self._source.kind is not Kind.FILE
+
+        return connection.receive(self._receive, overdue)
 
     def _receive(self, frame: CapturedFrame) -> None:
         self._arrived_s = steady_s()

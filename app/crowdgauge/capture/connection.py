@@ -18,7 +18,7 @@ _PIPE_BYTES = 1 << 20
 
 
 class Connection:
-    def __init__(self, source: Source, every_s: float, on_frame: Callable[[CapturedFrame], None]) -> None:
+    def __init__(self, source: Source, every_s: float) -> None:
         # A proxy that is set for the web would be sent the camera's password.
         environment = {key: value for key, value in os.environ.items() if not key.lower().endswith("_proxy")}
         self._process = subprocess.Popen(
@@ -32,25 +32,39 @@ class Connection:
             # each decoder as large a share of the processor as the window and the counting have together.
             process_group=0 if os.name == "posix" else None,
         )
-        request = {"kind": source.kind, "address": source.address.get_secret_value(), "every_s": every_s}
-        self._receiver = threading.Thread(target=self._receive, args=(request, on_frame), daemon=True)
-        self._receiver.start()
+        self._request = {
+            "kind": source.kind,
+            "address": source.address.get_secret_value(),
+            "every_s": every_s,
+        }
+        self._over, self._given_up = threading.Event(), False
 
-    def _receive(self, request: dict[str, object], on_frame: Callable[[CapturedFrame], None]) -> None:
+    def receive(self, on_frame: Callable[[CapturedFrame], None], overdue: Callable[[], bool]) -> int | None:
+        """Until the decoder ends, with its exit code; or until it is `overdue`, with None.
+
+        Frames are allocated in the caller's thread. With a new thread for each connection, each of
+        malloc's arenas in turn would come to hold on to some.
+        """
         assert self._process.stdin is not None
-        # Leaving the block closes the pipes and reaps the process.
-        with suppress(OSError), self._process:
-            self._process.stdin.write(json.dumps(request).encode() + b"\n")
-            self._process.stdin.flush()
-            while frame := read_frame(cast(BufferedIOBase, self._process.stdout)):
-                on_frame(frame)
-            self._process.wait()
-
-    def exit_code(self, timeout_s: float) -> int | None:
-        """None while it still runs."""
-        self._receiver.join(timeout_s)
-        return None if self._receiver.is_alive() else self._process.wait()
+        threading.Thread(target=self._give_up_when, args=(overdue,), name="patience", daemon=True).start()
+        try:
+            # Leaving the block closes the pipes and reaps the process.
+            with suppress(OSError), self._process:
+                self._process.stdin.write(json.dumps(self._request).encode() + b"\n")
+                self._process.stdin.flush()
+                while frame := read_frame(cast(BufferedIOBase, self._process.stdout)):
+                    on_frame(frame)
+                self._process.wait()
+        finally:
+            self._over.set()
+        return None if self._given_up else self._process.wait()
 
     def close(self) -> None:
         self._process.kill()
-        self._receiver.join(0.5)
+        self._over.wait(0.5)
+
+    def _give_up_when(self, overdue: Callable[[], bool]) -> None:
+        while not self._over.wait(0.2):
+            if overdue():
+                self._given_up = True
+                self._process.kill()

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from crowdgauge.alarms.desk import AlarmDesk, Conditions, Moment
+from crowdgauge.alarms.desk import AlarmDesk, Moment
 from crowdgauge.alarms.events import Kind, Subject
+from crowdgauge.alarms.judge import Conditions
 from crowdgauge.capture.camera import Camera
 from crowdgauge.clock import steady_s
 from crowdgauge.monitoring.model_advice import larger_card, model_advice

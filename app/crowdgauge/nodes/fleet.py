@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from crowdgauge.alarms.desk import AlarmDesk, Conditions
+from crowdgauge.alarms.desk import AlarmDesk
 from crowdgauge.alarms.events import Change, Event, Kind, Subject
+from crowdgauge.alarms.judge import Conditions
 from crowdgauge.clock import duration_text, steady_s
 from crowdgauge.nodes.messages import MAX_BYTES, READINGS, STATE, Command, Readings, State
 from crowdgauge.nodes.mirror import Mirror
