@@ -52,7 +52,7 @@ def test_the_other_commands_connect_to_nothing(traced, labels, crowd_video, tmp_
         ("evaluate", labels),
         ("card",),
         ("collect", crowd_video, "--out", tmp_path / "frames"),
-        ("bench", "--seconds", 0.1),
+        ("bench", "--seconds", 0, "--scale", 0.25, "--model", "haf-lite"),
         ("train", labels, "--recipe", "smoke", "--steps", 1, "--run-dir", tmp_path / "run"),
         ("finetune", labels, "--steps", 2, "--out", tmp_path / "tuned.cgmodel"),
     ):
