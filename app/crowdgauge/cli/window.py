@@ -1,5 +1,6 @@
 """The commands that open the window. Qt is imported only once it is known to start."""
 
+import logging
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -12,6 +13,7 @@ from crowdgauge.cli.counting import open_counter
 from crowdgauge.history.archive import open_archive
 from crowdgauge.monitoring.open_venue import OpenVenue
 from crowdgauge.records.log_folder import default_folder
+from crowdgauge.service import journal
 from crowdgauge.ui.preflight import require_qt
 from crowdgauge.venue.loading import venue_file, venue_from
 from crowdgauge.venue.saving import VenueFile
@@ -60,6 +62,8 @@ def reopen() -> None:
 
 
 def _open(opened: closing[Counter], log: Path | None, start: Callable[[OpenVenue], None] | None) -> None:
+    for to_stderr in logging.root.handlers:  # The window shows all that, and the diagnostics keep it.
+        to_stderr.addFilter(lambda line: line.name != journal.__name__)
     with opened as counter:
         require_qt()
         from crowdgauge.ui.application import run
