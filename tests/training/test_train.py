@@ -88,9 +88,11 @@ def test_torchrun_trains_in_two_processes(labels, tmp_path):
 
 
 def test_a_run_from_a_model_starts_with_what_that_has_learned(finished_run, labels, tmp_path):
-    run("train", labels, "--recipe", "smoke", "--from", "haf-lite", "--steps", 1, "--run-dir", tmp_path)
+    models = ("--from", "haf-lite", "--teacher", "haf-lite")
+    run("train", labels, "--recipe", "smoke", *models, "--steps", 1, "--run-dir", tmp_path)
     inherited, fresh = (load_bundle(each / "my-smoke.cgmodel").card for each in (tmp_path, finished_run))
     assert inherited.training.startswith(f"{load_bundle().card.training}; then recipe smoke")
+    assert f"taught by haf-lite {load_bundle().digest()[:12]}" in inherited.training
     assert set(load_bundle().card.training_data) < set(inherited.training_data)
     kernel = "front_end.stem.0.weight"
     before, after = (

@@ -33,6 +33,9 @@ def train(
         str | None,
         typer.Option("--from", metavar="NAME|PATH", help="A model to go on from.", show_default="ImageNet's"),
     ] = None,
+    teacher: Annotated[
+        str | None, typer.Option(metavar="NAME|PATH", help="A model to learn from, beside the labels.")
+    ] = None,
     steps: Annotated[int | None, typer.Option(min=1, show_default="the recipe's")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     folds: Annotated[
@@ -69,7 +72,9 @@ def train(
     settings = replace(RECIPES[recipe], steps=steps or RECIPES[recipe].steps)
     scenes = EmptyScenes(empty, empty_terms) if empty else None
     sets = [found for folder in data for found in require_sets(folder)]
-    job = Job(sets, scenes, recipe, settings, seed, run_dir, out, parent)
+    job = Job(
+        sets, scenes, recipe, settings, seed, run_dir, out, parent, load_bundle(teacher) if teacher else None
+    )
     if folds:
         cross_validate(job, folds)
     elif run(job):

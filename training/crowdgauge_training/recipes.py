@@ -30,6 +30,7 @@ class Recipe:
     finishing_steps: int = 1000
     """After `steps`, with a loss that does not undercount, from a tenth of the peak rate down to zero."""
     norm_batches: int = 100
+    """With none, BatchNorm is frozen as it stands."""
     average_steps: int = 300
     """Once BatchNorm is frozen, a running average over about so many steps is validated and exported."""
     weight_decay: float = 0.05
@@ -48,6 +49,15 @@ class Recipe:
 
 RECIPES = {
     "haf-lite": Recipe("haf-lite", steps=12_000, peak_rate=1e-3, int8=True),
+    "harden": Recipe(
+        "haf-lite",
+        steps=0,
+        finishing_steps=2_500,
+        peak_rate=7e-4,
+        norm_batches=0,
+        empty_share=0.16,
+        int8=True,
+    ),
     "haf-vgg16": Recipe(
         "haf-vgg16",
         steps=3_000,
@@ -60,6 +70,7 @@ RECIPES = {
         warm_up_steps=50,
         norm_batches=30,
         average_steps=150,
+        validate_every=1000,
     ),
     "paper": Recipe(
         "haf-vgg16",

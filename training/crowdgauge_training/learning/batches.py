@@ -1,6 +1,7 @@
 """Training batches. Each is a function of the seed and the step alone, which makes resuming exact."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,13 +18,20 @@ from crowdgauge_training.learning.targets import density_target
 from crowdgauge_training.recipes import Recipe
 
 
+class Batch(NamedTuple):
+    crops_bgr: Tensor
+    targets: Tensor
+    clear_crops_bgr: Tensor
+    """The same crops before a camera's faults were added."""
+
+
 def first_late_step(recipe: Recipe) -> int:
     return round(recipe.steps * (1 - recipe.frozen_norm_share))
 
 
 @dataclass
-class Batches(Dataset[tuple[Tensor, Tensor]]):
-    """Indexed by step; gives this process's share of that step's crops and targets."""
+class Batches(Dataset[Batch]):
+    """Indexed by step; gives this process's share of that step's batch."""
 
     corpus: Corpus
     recipe: Recipe
@@ -34,16 +42,15 @@ class Batches(Dataset[tuple[Tensor, Tensor]]):
     def __post_init__(self) -> None:
         self._by_crowd_size = sorted(self.corpus.crowds, key=lambda picture: len(picture.heads_xy))
 
-    def __getitem__(self, step: int) -> tuple[Tensor, Tensor]:
+    def __getitem__(self, step: int) -> Batch:
         recipe, late = self.recipe, step >= first_late_step(self.recipe)
         batch, side_px = (recipe.late_batch, recipe.late_crop_px) if late else (recipe.batch, recipe.crop_px)
-        crops, targets = zip(
-            *(self._crop(step, slot, batch, side_px) for slot in range(self.rank, batch, self.processes)),
-            strict=True,
-        )
-        return torch.from_numpy(np.stack(crops)), torch.from_numpy(np.stack(targets))[:, None]
+        crops = [self._crop(step, slot, batch, side_px) for slot in range(self.rank, batch, self.processes)]
+        return Batch(*(torch.from_numpy(np.stack(each)) for each in zip(*crops, strict=True)))
 
-    def _crop(self, step: int, slot: int, batch: int, side_px: int) -> tuple[Frame, NDArray[np.float32]]:
+    def _crop(
+        self, step: int, slot: int, batch: int, side_px: int
+    ) -> tuple[Frame, NDArray[np.float32], Frame]:
         rng = np.random.default_rng([self.seed, step, slot])
         corpus, recipe, kind = self.corpus, self.recipe, rng.random()
         dense = False
@@ -66,4 +73,4 @@ class Batches(Dataset[tuple[Tensor, Tensor]]):
             crop_bgr, heads_xy = random_crop(picture.frame_bgr, picture.heads_xy, side_px, rng)
             dense = picture.of_dense_set
         sigma_px = head_sigmas_px(heads_xy, dense) if recipe.as_in_the_paper else recipe.head_sigma_px
-        return degrade(crop_bgr, rng), density_target(heads_xy, (side_px, side_px), sigma_px)
+        return degrade(crop_bgr, rng), density_target(heads_xy, (side_px, side_px), sigma_px)[None], crop_bgr

@@ -35,6 +35,7 @@ class Job:
     run_dir: Path
     out: Path
     parent: Bundle | None = None
+    teacher: Bundle | None = None
 
 
 def run(job: Job) -> Card | None:
@@ -51,9 +52,10 @@ def run(job: Job) -> Card | None:
             "data set": corpus.fingerprint(),
             "recipe": asdict(job.recipe) | {"steps": 0},
             "model to start from": job.parent and job.parent.digest(),
+            "teacher": job.teacher and job.teacher.digest(),
         }
         folder = RunFolder(job.run_dir, identity)
-        trainer = Trainer(job.recipe, corpus, folder, process, job.seed, network)
+        trainer = Trainer(job.recipe, corpus, folder, process, job.seed, network, job.teacher)
         hardware = f"{process.count} × {process.device.type}, {str(process.precision).removeprefix('torch.')}"
         say(f"{len(corpus.crowds)} images to train on, {len(corpus.validation)} to validate on; {hardware}.")
         if trainer.step:
@@ -64,8 +66,9 @@ def run(job: Job) -> Card | None:
             return None
         _train_with_progress(trainer, job, console)
 
-    training = f"recipe {job.recipe_name}, {trainer.step} steps, seed {job.seed}; {hardware}"
-    inherited = job.parent.card.training_data if job.parent else ()
+    taught = f", taught by {job.teacher.card.name} {job.teacher.digest()[:12]}" if job.teacher else ""
+    training = f"recipe {job.recipe_name}, {trainer.step} steps, seed {job.seed}{taught}; {hardware}"
+    inherited = [data for model in (job.parent, job.teacher) if model for data in model.card.training_data]
     card = Card(
         name=job.out.stem,
         architecture=job.recipe.architecture,

@@ -18,12 +18,13 @@ from crowdgauge_engine.frames import size_wh
 from crowdgauge_engine.network.model import HybridAttentionNetwork
 from crowdgauge_engine.network.weights import from_bundle
 from crowdgauge_training.learning import paper
-from crowdgauge_training.learning.batches import Batches, first_late_step
+from crowdgauge_training.learning.batches import Batch, Batches, first_late_step
 from crowdgauge_training.learning.checkpoints import RunFolder
 from crowdgauge_training.learning.corpus import Corpus
 from crowdgauge_training.learning.loss import block_error, count_aware_loss, crowd_weight, finishing_loss
 from crowdgauge_training.learning.processes import Process
 from crowdgauge_training.learning.targets import density_target
+from crowdgauge_training.learning.teacher import Teacher
 from crowdgauge_training.recipes import Recipe
 
 _SAVE_EVERY_S = 30
@@ -102,6 +103,7 @@ class Trainer:
         process: Process,
         seed: int,
         network: HybridAttentionNetwork,
+        teacher: Bundle | None = None,
     ) -> None:
         if recipe.batch % process.count or recipe.late_batch % process.count:
             raise UserError(f"The recipe's batches do not divide among {process.count} processes.")
@@ -110,6 +112,7 @@ class Trainer:
         self._network = network
         network.to(process.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._average = copy.deepcopy(network).eval()
+        self._teacher = teacher and Teacher(teacher, process)
         self._optimiser = _optimiser(network, recipe)
         self._scaler = torch.amp.GradScaler(process.device.type, enabled=process.precision == torch.float16)
         self.step, self._best_error, self._norm_frozen = 0, math.inf, False
@@ -138,11 +141,11 @@ class Trainer:
         if process.count > 1:
             model = DistributedDataParallel(model, forward_sync_buffers=False)
         saved_s = time.monotonic()
-        for crops_bgr, targets in loader:
+        for batch in loader:
             if self.step >= first_late_step(recipe) and not self._norm_frozen:
                 self._settle_norm()
             rate = learning_rate(recipe, self.step, len(self._corpus.crowds))
-            loss = self._learn(model, crops_bgr, targets, rate)
+            loss = self._learn(model, batch, rate)
             self.step += 1
             self._update_average()
             validation = None
@@ -153,20 +156,20 @@ class Trainer:
                 saved_s = time.monotonic()
             yield StepResult(self.step, loss, rate, validation)
 
-    def _learn(
-        self, model: Callable[[Tensor], Tensor], crops_bgr: Tensor, targets: Tensor, rate: float
-    ) -> float:
-        device = self._process.device
+    def _learn(self, model: Callable[[Tensor], Tensor], batch: Batch, rate: float) -> float:
+        crops_bgr, targets, clear_bgr = (each.to(self._process.device, non_blocking=True) for each in batch)
+        if self._teacher:
+            targets = self._teacher.blend(targets, clear_bgr)
         # BatchNorm is all that differs between the two modes.
         self._network.train(not self._norm_frozen)
         for group in self._optimiser.param_groups:
             group["lr"] = rate * group["rate_share"]
         with self._process.autocast():
-            density = model(crops_bgr.to(device, non_blocking=True))
+            density = model(crops_bgr)
         loss_of = count_aware_loss if self.step < self._recipe.steps else finishing_loss
         if self._recipe.as_in_the_paper:
             loss_of = paper.squared_distance
-        loss = loss_of(density, targets.to(device, non_blocking=True))
+        loss = loss_of(density, targets)
         self._optimiser.zero_grad()
         self._scaler.scale(loss).backward()
         self._scaler.unscale_(self._optimiser)
@@ -189,9 +192,10 @@ class Trainer:
     def _settle_norm(self) -> None:
         """Re-estimate BatchNorm's statistics over many batches, the same ones in every process."""
         batches = Batches(self._corpus, self._recipe, self._seed)
-        crops = (batches[self._recipe.steps + k][0] for k in range(self._recipe.norm_batches))
-        with self._process.autocast():
-            torch.optim.swa_utils.update_bn(crops, self._network, self._process.device)
+        crops = (batches[self._recipe.steps + k].crops_bgr for k in range(self._recipe.norm_batches))
+        if self._recipe.norm_batches:
+            with self._process.autocast():
+                torch.optim.swa_utils.update_bn(crops, self._network, self._process.device)
         self._norm_frozen = True
 
     @torch.no_grad()
