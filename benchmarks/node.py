@@ -44,6 +44,6 @@ def measure(cameras: int, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for number in map(int, sys.argv[1:] or (8, 16)):
+    for number in map(int, sys.argv[1:] or (8, 20)):
         with tempfile.TemporaryDirectory() as name:
             measure(number, Path(name))

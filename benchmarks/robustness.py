@@ -4,14 +4,17 @@ python -m benchmarks.robustness MODEL DATA [EVERY_NTH]
 """
 
 import sys
+import tempfile
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import images_in, read_image
 from crowdgauge_training.labels import require_sets
+from tests.rigs.video import encode_stream
 
 CHANGES = {
     "unchanged": lambda frame: frame,
@@ -20,12 +23,26 @@ CHANGES = {
         cv2.imencode(".jpg", frame, [cv2.IMWRITE_JPEG_QUALITY, 30])[1], 1
     ),
     "enlarged twofold": lambda frame: cv2.resize(frame, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC),
+    "blurred by 1.5 px": lambda frame: cv2.GaussianBlur(frame, (0, 0), 1.5),
+    "a third as bright": lambda frame: frame // 3,
+    "washed out": lambda frame: frame // 2 + 110,
+    "noise of 10 levels": lambda frame: cv2.add(
+        frame, np.random.default_rng(0).normal(0, 10, frame.shape), dtype=cv2.CV_8U
+    ),
 }
 NOTHING = {
     "black": np.zeros((720, 1280, 3), np.uint8),
     "white": np.full((720, 1280, 3), 255, np.uint8),
     "noise": np.random.default_rng(0).integers(0, 256, (720, 1280, 3), np.uint8),
 }
+
+
+def through_h264(frames_bgr: list[np.ndarray], crf: int) -> list[np.ndarray]:
+    decoder = av.CodecContext.create("h264", "r")
+    with tempfile.TemporaryDirectory() as name:
+        encode_stream(Path(name), frames_bgr, crf=crf)
+        packets = [av.Packet(path.read_bytes()) for path in sorted(Path(name).iterdir())]
+    return [frame.to_ndarray(format="bgr24") for each in (*packets, None) for frame in decoder.decode(each)]
 
 
 def main(model: str, data: str, every_nth: str = "1") -> None:
@@ -48,6 +65,14 @@ def main(model: str, data: str, every_nth: str = "1") -> None:
     )
     for name, total in zip(CHANGES, totals, strict=True):
         print(f"{len(images)} of part B, {name}: {total:.0f} people, {total / totals[0] - 1:+.1%}")
+    (mall,) = require_sets(Path(data, "mall/test"))
+    frames_bgr = [read_image(image.path) for image in mall.images]
+    labelled = sum(len(image.heads_xy) for image in mall.images[:: int(every_nth)])
+    for crf in (12, 21, 28):
+        total = sum(
+            counter.density(frame).count for frame in through_h264(frames_bgr, crf)[:: int(every_nth)]
+        )
+        print(f"Mall as H.264 at CRF {crf}: {total / labelled - 1:+.1%} against its labels")
 
 
 if __name__ == "__main__":

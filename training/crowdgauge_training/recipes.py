@@ -36,6 +36,8 @@ class Recipe:
     weight_decay: float = 0.05
     head_sigma_px: float = 4.0
     empty_share: float = 0.09
+    starved_share: float = 0.0
+    """Crops that look like a stream with far too low a bit rate."""
     simulated_share: float = 0.04
     simulated_venues: int = 24
     validation_share: float = 0.08
@@ -52,15 +54,17 @@ RECIPES = {
     "harden": Recipe(
         "haf-lite",
         steps=0,
-        finishing_steps=2_500,
-        peak_rate=7e-4,
+        finishing_steps=2_000,
+        peak_rate=1e-3,
         norm_batches=0,
         empty_share=0.16,
+        starved_share=0.3,
+        validate_every=1000,
         int8=True,
     ),
     "haf-vgg16": Recipe(
         "haf-vgg16",
-        steps=3_000,
+        steps=2_400,
         finishing_steps=250,
         peak_rate=1e-3,
         front_end_rate_share=0.1,

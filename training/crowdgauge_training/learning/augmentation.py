@@ -66,6 +66,14 @@ def degrade(crop_bgr: Frame, rng: np.random.Generator) -> Frame:
     return crop_bgr
 
 
+def starve(crop_bgr: Frame, rng: np.random.Generator) -> Frame:
+    """A stream with too few bits, and often too few pixels: heads melt into each other."""
+    crop_wh, share = size_wh(crop_bgr), min(rng.uniform(0.55, 1.3), 1)
+    sent_bgr = resize(crop_bgr, (round(crop_wh[0] * share), round(crop_wh[1] * share)))
+    quality = round(math.exp(rng.uniform(0, math.log(50))))
+    return resize(_compressed(sent_bgr, ".webp", cv2.IMWRITE_WEBP_QUALITY, quality), crop_wh)
+
+
 def _compressed(crop_bgr: Frame, suffix: str, setting: int, quality: int) -> Frame:
     decoded = cv2.imdecode(cv2.imencode(suffix, crop_bgr, [setting, quality])[1], cv2.IMREAD_COLOR)
     assert decoded is not None

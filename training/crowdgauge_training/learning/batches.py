@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from crowdgauge_engine.frames import Frame
-from crowdgauge_training.learning.augmentation import degrade, random_crop
+from crowdgauge_training.learning.augmentation import degrade, random_crop, starve
 from crowdgauge_training.learning.corpus import Corpus
 from crowdgauge_training.learning.decoys import heap_of_things, picture_of_nothing, wallpaper
 from crowdgauge_training.learning.paper import head_sigmas_px
@@ -73,4 +73,7 @@ class Batches(Dataset[Batch]):
             crop_bgr, heads_xy = random_crop(picture.frame_bgr, picture.heads_xy, side_px, rng)
             dense = picture.of_dense_set
         sigma_px = head_sigmas_px(heads_xy, dense) if recipe.as_in_the_paper else recipe.head_sigma_px
-        return degrade(crop_bgr, rng), density_target(heads_xy, (side_px, side_px), sigma_px)[None], crop_bgr
+        seen_bgr = degrade(crop_bgr, rng)
+        if rng.random() < recipe.starved_share:
+            seen_bgr = starve(seen_bgr, rng)
+        return seen_bgr, density_target(heads_xy, (side_px, side_px), sigma_px)[None], crop_bgr
