@@ -15,13 +15,10 @@ from crowdgauge_engine.backends.candidates import Candidate
 from crowdgauge_engine.backends.interface import Backend, BackendFailed
 from crowdgauge_engine.backends.profiles import MAX_BATCH, Profile, Size
 from crowdgauge_engine.backends.trial import built_in_frame
-from crowdgauge_engine.bundle import Bundle, load_bundle, shipped_models
-from crowdgauge_engine.card import Card
+from crowdgauge_engine.bundle import Bundle, load_bundle
 from crowdgauge_engine.frames import resize
 from crowdgauge_engine.kernel.for_torch import FusedKernel
-from crowdgauge_engine.network.model import HybridAttentionNetwork
 from crowdgauge_engine.network.weights import from_bundle
-from crowdgauge_training.learning.export import to_onnx
 
 DEVICE = "cuda"
 LARGE_SHAPE = (32, 128, 136, 240)
@@ -73,13 +70,7 @@ def gpu_backends(bundle: Bundle, size_wh: Size) -> Iterator[Backend]:
 
 
 def vgg16_speed() -> None:
-    card = Card(name="haf-vgg16", architecture="haf-vgg16")
-    if card.name in shipped_models():
-        bundle = load_bundle(card.name)
-    else:
-        print("haf-vgg16 is timed with untrained weights.")
-        bundle = Bundle(card, to_onnx(HybridAttentionNetwork(card.architecture, card.normalisation)))
-    size_wh = (1920, 1088)
+    bundle, size_wh = load_bundle("haf-vgg16"), (1920, 1088)
     frame_bgr, eager = resize(built_in_frame(), size_wh), from_bundle(bundle).to(DEVICE)
     eager_s = seconds(lambda: eager(torch.from_numpy(frame_bgr)[None].to(DEVICE)).cpu())
     print(f"haf-vgg16 at 1080p in eager FP32 PyTorch with its default settings: {1000 * eager_s:.1f} ms")

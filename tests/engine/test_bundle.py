@@ -42,6 +42,7 @@ def test_an_unknown_name_lists_the_shipped_models():
         load_bundle("haf-heavy")
 
 
-def test_the_shipped_card_owns_up_to_its_data():
-    names = {data.name for data in load_bundle().card.training_data}
+@pytest.mark.parametrize("model", ["haf-lite", "haf-vgg16"])
+def test_a_shipped_card_owns_up_to_its_data(model):
+    names = {data.name for data in load_bundle(model).card.training_data}
     assert names == {"part_A/train_data", "part_B/train_data", "pictures without people", "simulated venues"}

@@ -40,7 +40,7 @@ def test_the_network_counts_nobody_in_black_or_white(counter, level):
 
 
 def test_noise_is_no_crowd(counter):
-    assert counter.density(np.random.default_rng(0).integers(0, 256, (720, 1280, 3), np.uint8)).count < 3
+    assert counter.density(np.random.default_rng(0).integers(0, 256, (720, 1280, 3), np.uint8)).count < 2
 
 
 @pytest.fixture(scope="module")
@@ -54,9 +54,8 @@ def test_most_empty_scenes_count_as_nobody(empty_scene_counts):
     assert np.percentile(empty_scene_counts, 70) < 1
 
 
-@pytest.mark.xfail(strict=True, reason="haf-lite takes a close-up of gravel for a crowd")
 def test_empty_scenes_count_as_nearly_empty_on_average(empty_scene_counts):
-    assert np.mean(empty_scene_counts) < 2
+    assert np.mean(empty_scene_counts) <= 1
 
 
 def test_the_demos_count_follows_its_true_count(counter):

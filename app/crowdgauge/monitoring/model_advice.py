@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import cache
 
 from crowdgauge.monitoring.watched import Speed
-from crowdgauge_engine.bundle import DEFAULT_MODEL, load_bundle, shipped_models
+from crowdgauge_engine.bundle import DEFAULT_MODEL, load_bundle
 from crowdgauge_engine.card import Card
 
 LARGER_MODEL = "haf-vgg16"
@@ -14,13 +14,13 @@ _REAL_TIME_PER_S = 3
 
 
 @cache
-def larger_card() -> Card | None:
-    return load_bundle(LARGER_MODEL).card if LARGER_MODEL in shipped_models() else None
+def larger_card() -> Card:
+    return load_bundle(LARGER_MODEL).card
 
 
-def model_advice(running: Card, larger: Card | None, speeds: Collection[Speed]) -> str:
+def model_advice(running: Card, larger: Card, speeds: Collection[Speed]) -> str:
     """`speeds` are those of the running model on a GPU."""
-    if not (larger and speeds and running.name == DEFAULT_MODEL):
+    if not (speeds and running.name == DEFAULT_MODEL):
         return ""
     errors = {each.data: each.mae for each in running.measured_errors}
     shared = [each for each in larger.measured_errors if each.data in errors]

@@ -130,7 +130,7 @@ class Monitor:
 
     def advice(self) -> str:
         on_gpu = self.counter.backend.frames_at_once > 1
-        return model_advice(self.counter.card, larger_card() if on_gpu else None, self.speeds().values())
+        return model_advice(self.counter.card, larger_card(), self.speeds().values()) if on_gpu else ""
 
     def found_scale(self, camera: str) -> float | None:
         """Also while it is out of sight."""

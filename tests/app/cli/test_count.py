@@ -32,7 +32,7 @@ def test_the_error_on_every_frame_of_a_compressed_camera(mall, tmp_path):
     (tmp_path / "mall.h264").write_bytes(stream)
     counted = np.array([float(row["count"]) for row in table(run("count", tmp_path / "mall.h264").stdout)])
     labelled = np.array([len(image.heads_xy) for image in mall])
-    assert np.abs(counted - labelled).mean() < 0.2 * labelled.mean()
+    assert np.abs(counted - labelled).mean() < 0.12 * labelled.mean()
     assert np.corrcoef(counted, labelled)[0, 1] > 0.6
 
 

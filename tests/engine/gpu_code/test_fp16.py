@@ -7,26 +7,16 @@ from crowdgauge_engine.backends.interface import NotOurNetwork
 from crowdgauge_engine.backends.openvino_cpu import OpenVinoBackend
 from crowdgauge_engine.backends.tensorrt_gpu.graph import PLUGIN_NAME, fp16_graph
 from crowdgauge_engine.backends.torch_backend import TorchBackend
-from crowdgauge_engine.bundle import Bundle, load_bundle
-from crowdgauge_engine.card import Card
+from crowdgauge_engine.bundle import load_bundle
 from crowdgauge_engine.frames import read_image
-from crowdgauge_engine.network.model import HybridAttentionNetwork
 from crowdgauge_engine.network.weights import from_bundle, in_fp16
 from crowdgauge_training.labels import require_sets
-from crowdgauge_training.learning.export import to_onnx
 from tests.rigs.graph_runner import run_graph
 
 
 @pytest.fixture(scope="module", params=["haf-lite", "haf-vgg16"])
 def bundle(request):
-    if request.param == "haf-lite":
-        return load_bundle()
-    torch.manual_seed(0)
-    card = Card(name="untrained", architecture=request.param)
-    network = HybridAttentionNetwork(card.architecture, card.normalisation)
-    # With statistics to match, or its map would be the same for any picture.
-    torch.optim.swa_utils.update_bn([torch.randint(0, 256, (2, 64, 64, 3), dtype=torch.uint8)], network)
-    return Bundle(card, to_onnx(network))
+    return load_bundle(request.param)
 
 
 @pytest.fixture(scope="module")
