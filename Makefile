@@ -6,6 +6,9 @@ TEST_PACKAGES := g++ xvfb xauth xdotool python3-gi gir1.2-gst-rtsp-server-1.0 gs
 # Without -noreset the server restarts whenever its last client leaves, which xdotool does many times a second.
 ON_XVFB := QT_QPA_PLATFORM=xcb xvfb-run --auto-servernum --server-args="-screen 0 1600x1000x24 -nolisten tcp -noreset"
 
+# The tests start hundreds of processes, each of which would otherwise compile its libraries anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run install test test-install lint benchmark soak benchmark-finetuning benchmark-gpu ptx
 
 run: install
