@@ -143,7 +143,14 @@ class Verdict(BaseModel):
         return f"Not recommended: {change}, which is no clear gain. Keep {self.before.model}."
 
 
-def evaluate(counter: Counter, images: Iterable[LabelledImage], scale: float | None = None) -> Evaluation:
+def evaluate(
+    counter: Counter,
+    images: Iterable[LabelledImage],
+    scale: float | None = None,
+    *,
+    just_trained: bool = False,
+) -> Evaluation:
+    """A model that was just trained may be too poor to tell whether the labels lie on heads."""
     frames, fit, learned = [], FitCheck(), set(counter.card.learned_images)
     for image in images:
         frame_bgr = read_image(image.path)
@@ -163,7 +170,7 @@ def evaluate(counter: Counter, images: Iterable[LabelledImage], scale: float | N
         model=counter.card.name,
         fingerprint=counter.fingerprint(scale),
         points_outside=len(fit.outside),
-        notes=fit.notes(),
+        notes=fit.notes(trust_the_model=not just_trained),
         frames=frames,
     )
 

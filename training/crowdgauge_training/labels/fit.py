@@ -49,7 +49,7 @@ class FitCheck:
                 columns, rows = (shares_xy.clip(0, 0.9999) * cells.shape[::-1]).astype(int).T
                 self._on_heads[factor] += float(cells[rows, columns].sum())
 
-    def notes(self) -> list[str]:
+    def notes(self, trust_the_model: bool) -> list[str]:
         """Raises if the labels as a whole do not fit."""
         advice = "The labels seem to be made for another resolution, or for pictures turned another way."
         if self.points >= _FEWEST_POINTS:
@@ -59,7 +59,7 @@ class FitCheck:
                     f"{advice}"
                 )
             factor = max(self._on_heads, key=self._on_heads.__getitem__)
-            if self._on_heads[factor] > max(2 * self._on_heads[1.0], 0.01 * self.points):
+            if trust_the_model and self._on_heads[factor] > max(2 * self._on_heads[1.0], 0.01 * self.points):
                 how = (
                     "taken as of {}×{}".format(*factor)
                     if isinstance(factor, tuple)

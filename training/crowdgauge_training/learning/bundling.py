@@ -33,7 +33,7 @@ def make_bundle(
     counter, errors = Counter.on_cpu(bundle), []
     held_out = [("validation split", corpus.validation_images)]
     for name, images in held_out + [(found.name, found.images) for found in corpus.test_sets]:
-        result = evaluate(counter, images)
+        result = evaluate(counter, images, just_trained=True)
         errors.append(MeasuredError(data=name, **result.for_card()))
         say(f"{name}: {result.figures()}")
     return replace(bundle, card=bundle.card.model_copy(update={"measured_errors": tuple(errors)}))

@@ -79,7 +79,7 @@ def run(job: Job, say: Callable[[str], None]) -> Verdict:
         bundle = with_int8_if_faithful(
             bundle, frames + crowds[:_CALIBRATION_CROWDS], frames + [each.frame_bgr for each in held_out], say
         )
-    after = evaluate(Counter.on_cpu(bundle), job.held_out)
+    after = evaluate(Counter.on_cpu(bundle), job.held_out, just_trained=True)
     measured = (MeasuredError(data="the venue's held-out frames", **after.for_card()),)
     if job.out.exists():
         spares = (job.out.with_stem(f"{job.out.stem}-earlier-{number}") for number in count(1))
