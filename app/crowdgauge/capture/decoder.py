@@ -56,6 +56,7 @@ def _live_frames(
 ) -> Iterator[CapturedFrame]:
     require_video(capture)
     clock, ending, wanted_s = StreamClock(), Ending.NO_VIDEO, 0.0
+    hides_damage = codec(capture) == b"hevc"
     while capture.grab():
         now_s = steady_s()
         captured_s = clock.captured_s(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, now_s) if stamped else now_s
@@ -64,7 +65,10 @@ def _live_frames(
             decoded, frame_bgr = capture.retrieve()
             if decoded:
                 ending, wanted_s = Ending.STREAM_LOST, now_s + every_s
-                yield CapturedFrame(frame_bgr, captured_s, key_s=watch.key_s, damaged=damaged)
+                unproven = hides_damage and watch.before_second_key(captured_s)
+                yield CapturedFrame(
+                    frame_bgr, captured_s, key_s=watch.key_s, damaged=damaged, unproven=unproven
+                )
     raise DecodingStopped(ending)
 
 

@@ -21,7 +21,10 @@ class CollapseWatch:
         self._doubted_s: float | None = None
 
     def doubts(self, cells: Cells, captured_s: float, key_s: float) -> bool:
-        """A sudden fall is believed once a later key frame, which owes nothing to damage, shows it too."""
+        """Only a later key frame, which owes nothing to damage, ends a doubt.
+
+        A count that climbs back does not: as damage spreads, the network takes its blocks for heads.
+        """
         counts = np.array([part.sum() for part in (cells, *np.array_split(cells, 3))], np.float64)
         believed, doubted_s = self._believed, self._doubted_s
         if doubted_s is None:
@@ -29,9 +32,11 @@ class CollapseWatch:
                 believed.popleft()
         elif key_s > doubted_s or captured_s - doubted_s > LONGEST_KEY_INTERVAL_S:
             believed.clear()
+        else:
+            return True
         before = np.median([each for _, each in believed], axis=0) if believed else counts
         if (before - counts > np.maximum(_LOST_SHARES * before, _FEWEST_PEOPLE)).any():
-            self._doubted_s = captured_s if doubted_s is None else doubted_s
+            self._doubted_s = captured_s
             return True
         believed.append((captured_s, counts))
         self._doubted_s = None

@@ -20,6 +20,7 @@ from crowdgauge_engine.frames import size_wh
 _COLLAPSED = Unknown(
     Status.DAMAGED, "The count fell faster than people can leave: the picture may be damaged."
 )
+_UNPROVEN = Unknown(Status.CONNECTING, "Waiting for a second key frame, in case the first was damaged.")
 RECENT_S = 2 * MAX_AGE_S
 
 
@@ -98,6 +99,8 @@ class Watched:
             density.cells, self.taken.captured_s, self.taken.key_s
         ):
             return _COLLAPSED
+        if self.taken.unproven:
+            return _UNPROVEN
         if settings.landmarks != self.movement.saved:
             self.movement = MovementWatch(settings.landmarks)
         # A recording may be cut from several views, and nobody could turn its camera back.

@@ -67,6 +67,28 @@ def test_damaged_h265_is_unknown_or_about_right_and_spares_the_other_camera(
     assert (~np.isnan(harmed)).any()
 
 
+def test_h265_that_is_joined_at_a_silently_damaged_key_frame_shows_no_wrong_count(
+    counter, crowd_frames, tmp_path
+):
+    """Two cameras harm their key frames in turn, so that one of them is joined at a harmed one."""
+    streams = []
+    for key in (0, 10):
+        (tmp_path / str(key)).mkdir()
+        streams.append(stream := encode_stream(tmp_path / str(key), crowd_frames[:10] * 2, "h265"))
+        packet = np.fromfile(path := stream.folder / f"{key:05}", np.uint8)
+        packet[len(packet) // 4] ^= 0x55
+        packet.tofile(path)
+    with (
+        RtspCamera(streams[0]) as one,
+        RtspCamera(streams[1]) as other,
+        watching(counter, one, other) as monitor,
+    ):
+        wait_for(lambda: any(view.feed.newest for view in monitor.views()))
+        counts = counts_over(monitor, 4)
+    assert counts[~np.isnan(counts)] == pytest.approx(counter.density(crowd_frames[5]).count, rel=0.2)
+    assert (~np.isnan(counts)).any(axis=0).all()
+
+
 def test_a_camera_that_flaps_is_one_alarm(counter, rtsp_camera):
     with watching(counter, rtsp_camera, dwell_s=1, clear_s=20) as monitor:
         wait_for(lambda: monitor.views()[0].density)
@@ -85,6 +107,5 @@ def test_a_camera_whose_key_frames_are_all_cut_short_has_no_count(counter, crowd
         key.write_bytes(key.read_bytes()[:-8000])
     with RtspCamera(stream) as camera, watching(counter, camera) as monitor:
         wait_for(lambda: monitor.views()[0].feed.newest)
-        time.sleep(1)
-        assert np.isnan(counts_over(monitor, 2)).all()
+        assert np.isnan(counts_over(monitor, 3)).all()
         assert monitor.views()[0].unknown.status == "damaged"
