@@ -7,23 +7,18 @@ import numpy as np
 
 from crowdgauge_engine.backends.openvino_cpu import OpenVinoBackend
 from crowdgauge_engine.bundle import Bundle
-from crowdgauge_engine.card import Card, MeasuredError
+from crowdgauge_engine.card import MeasuredError
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import Frame
-from crowdgauge_engine.network.model import HybridAttentionNetwork
 from crowdgauge_training.evaluation import evaluate, evenly
 from crowdgauge_training.learning.corpus import Corpus
-from crowdgauge_training.learning.export import to_onnx
 from crowdgauge_training.learning.quantisation import to_int8
 
 MAX_INT8_COUNT_CHANGE = 0.015
 _CALIBRATION_PICTURES = 96
 
 
-def make_bundle(
-    network: HybridAttentionNetwork, card: Card, corpus: Corpus, int8: bool, say: Callable[[str], None]
-) -> Bundle:
-    bundle = Bundle(card, to_onnx(network))
+def finished(bundle: Bundle, corpus: Corpus, int8: bool, say: Callable[[str], None]) -> Bundle:
     if int8:
         calibration, checks = (
             [each.frame_bgr for each in pictures]

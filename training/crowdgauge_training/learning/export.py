@@ -10,11 +10,25 @@ import onnxscript.optimizer
 import torch
 from onnx import numpy_helper
 
+from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.card import SIZE_MULTIPLE
 from crowdgauge_engine.network.model import HybridAttentionNetwork
 
 
-def to_onnx(network: HybridAttentionNetwork) -> bytes:
+def to_onnx(network: HybridAttentionNetwork, parent: Bundle | None) -> bytes:
+    """Tracing takes many seconds, so a network that came from a bundle goes back into that one's graph."""
+    if parent is None:
+        return _traced(network)
+    model, weights = onnx.load_from_string(parent.network_onnx), network.state_dict()
+    for stored in model.graph.initializer:
+        if stored.name in weights:
+            as_stored = onnx.helper.tensor_dtype_to_np_dtype(stored.data_type)
+            array = weights[stored.name].cpu().numpy().astype(as_stored)
+            stored.CopyFrom(numpy_helper.from_array(array, stored.name))
+    return bytes(model.SerializeToString())
+
+
+def _traced(network: HybridAttentionNetwork) -> bytes:
     """Any batch and size. BatchNorm is left unfolded, so that `from_bundle` gets the same network back."""
     batch, rows, columns = (torch.export.Dim(name) for name in ("batch", "rows", "columns"))
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)

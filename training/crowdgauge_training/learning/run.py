@@ -14,9 +14,10 @@ from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.card import Card
 from crowdgauge_engine.network.model import HybridAttentionNetwork
 from crowdgauge_training.labels.image import EmptyScenes, LabelledSet
-from crowdgauge_training.learning.bundling import make_bundle
+from crowdgauge_training.learning.bundling import finished
 from crowdgauge_training.learning.checkpoints import RunFolder
 from crowdgauge_training.learning.corpus import load_corpus
+from crowdgauge_training.learning.export import to_onnx
 from crowdgauge_training.learning.folds import split_off
 from crowdgauge_training.learning.processes import joined_process
 from crowdgauge_training.learning.trainer import Trainer, starting_network
@@ -78,7 +79,7 @@ def run(job: Job) -> Card | None:
     network = HybridAttentionNetwork(card.architecture, card.normalisation)
     network.load_state_dict(folder.load_best())
     say("Exporting the checkpoint that validated best, and measuring it.")
-    bundle = make_bundle(network, card, corpus, job.recipe.int8, say)
+    bundle = finished(Bundle(card, to_onnx(network, job.parent)), corpus, job.recipe.int8, say)
     bundle.save(job.out)
     return bundle.card
 

@@ -73,7 +73,7 @@ def run(job: Job, say: Callable[[str], None]) -> Verdict:
             "int8_count_change": None,
         }
     )
-    bundle = Bundle(card, to_onnx(network))
+    bundle = Bundle(card, to_onnx(network, job.parent))
     if job.parent.int8_ir:
         frames = [each.frame_bgr for each in evenly(pictures, _CALIBRATION_FRAMES)]
         bundle = with_int8_if_faithful(
