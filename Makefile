@@ -57,10 +57,11 @@ $(VENV)/.base: pyproject.toml assets/crowdgauge_assets/qt-packages.txt
 	@scripts/install-packages python3-venv $(QT_PACKAGES)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: name it, as in make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet $(PIP_OPTIONS) --editable .
 	@touch $@
 
+$(VENV)/.dev: PIP_OPTIONS := --no-compile
 $(VENV)/.dev: $(VENV)/.base Makefile
-	@scripts/install-packages $(TEST_PACKAGES)
-	$(BIN)/pip install --quiet --no-compile --editable '.[train,dev]'
+	$(BIN)/pip install --quiet $(PIP_OPTIONS) --editable '.[train,dev]' & pip=$$!; \
+	scripts/install-packages $(TEST_PACKAGES); system=$$?; wait $$pip && exit $$system
 	@touch $@

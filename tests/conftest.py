@@ -14,6 +14,7 @@ from crowdgauge_training.labels import require_sets
 from crowdgauge_training.simulation.venue import SimulatedVenue
 from tests.rigs.mosquitto import Mosquitto
 from tests.rigs.rtsp import RtspCamera
+from tests.rigs.strace import Strace
 from tests.rigs.video import encode_stream, write_video
 
 _COMPUTING = {
@@ -106,6 +107,11 @@ def crowd_stream(crowd_frames, tmp_path_factory):
 def rtsp_camera(crowd_stream):
     with RtspCamera(crowd_stream) as camera:
         yield camera
+
+
+@pytest.fixture
+def strace(tmp_path_factory):
+    return Strace(tmp_path_factory.mktemp("strace"))
 
 
 @pytest.fixture

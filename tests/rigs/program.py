@@ -13,8 +13,8 @@ from pathlib import Path
 PROGRAM = Path(sys.executable).with_name("crowdgauge")
 
 
-def run(*arguments, **options):
-    command = [PROGRAM, *map(str, arguments)]
+def run(*arguments, under=(), **options):
+    command = [*map(str, [*under, PROGRAM, *arguments])]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
     assert "Traceback" not in result.stderr, result.stderr
     return result

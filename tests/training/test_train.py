@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -11,16 +12,19 @@ import torch
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from crowdgauge_engine.bundle import load_bundle
+from crowdgauge_engine.backends.openvino_cpu import OpenVinoBackend
+from crowdgauge_engine.bundle import Bundle, load_bundle
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.network.weights import from_bundle
 from crowdgauge_training.labels import require_sets
+from crowdgauge_training.learning.export import to_onnx
 from crowdgauge_training.learning.folds import split_off
 from crowdgauge_training.learning.run import Job, cross_validate
 from crowdgauge_training.learning.trainer import learning_rate
 from crowdgauge_training.recipes import RECIPES
 from crowdgauge_training.simulation.venue import SimulatedVenue
 from tests.rigs.program import free_port, run, started, wait_for
+from tests.rigs.strace import Strace
 
 ONE_CPU_THREAD = {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
 
@@ -28,8 +32,12 @@ ONE_CPU_THREAD = {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
 @pytest.fixture(scope="module")
 def finished_run(labels, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    result = run("train", labels, "--recipe", "smoke", "--run-dir", folder, env=os.environ | ONE_CPU_THREAD)
+    strace = Strace(tmp_path_factory.mktemp("strace"))
+    result = strace.run(
+        "train", labels, "--recipe", "smoke", "--run-dir", folder, env=os.environ | ONE_CPU_THREAD
+    )
     assert result.returncode == 0, result.stderr
+    assert strace.destinations() == set()
     assert "Step 40/40" in result.stderr
     assert result.stdout == f"{folder / 'my-smoke.cgmodel'}\n"
     return folder
@@ -51,7 +59,10 @@ def test_a_killed_run_resumes_to_the_very_same_weights(finished_run, labels, tmp
     command = ("train", labels, "--recipe", "smoke", "--run-dir", tmp_path)
     with started(*command):
         wait_for((tmp_path / "state.pt").exists, 120)
-    assert "Resuming after step 20" in run(*command).stderr
+    with started(*command) as training:
+        assert "Resuming after step 20" in "".join(
+            takewhile(lambda line: "Exporting" not in line, training.stdout)
+        )
     resumed, unbroken = (torch.load(each / "state.pt")["network"] for each in (tmp_path, finished_run))
     torch.testing.assert_close(resumed, unbroken, rtol=0, atol=0)
 
@@ -69,6 +80,19 @@ def test_a_bundle_gives_back_the_trained_network(finished_run):
             torch.testing.assert_close(restored[name], trained, rtol=1e-3, atol=1e-6)
 
 
+@pytest.mark.parametrize("name", ["haf-lite", "haf-vgg16"])
+def test_new_weights_in_a_parents_graph_count_as_in_torch(name, crowd_frames):
+    parent, frame_bgr = load_bundle(name), crowd_frames[0][160:256, 256:384].copy()
+    network, generator = from_bundle(parent), torch.Generator().manual_seed(0)
+    with torch.no_grad():
+        before = network(torch.from_numpy(frame_bgr)[None])[0, 0].numpy()
+        for tensor in filter(torch.is_floating_point, network.state_dict().values()):
+            tensor *= 1 + torch.rand(tensor.shape, generator=generator) / 10
+        expected = network(torch.from_numpy(frame_bgr)[None])[0, 0].numpy()
+    (cells,) = OpenVinoBackend(Bundle(parent.card, to_onnx(network, parent)), exact=True).infer([frame_bgr])
+    assert np.abs(cells - expected).sum() < 0.01 * np.abs(before - expected).sum()
+
+
 def test_the_shipped_model_counts_in_openvino_as_in_torch():
     frame_bgr = SimulatedVenue().frame(60)
     with torch.no_grad():
@@ -78,21 +102,16 @@ def test_the_shipped_model_counts_in_openvino_as_in_torch():
     assert np.corrcoef(cells.ravel(), expected.ravel())[0, 1] > 0.99
 
 
-def test_torchrun_trains_in_two_processes(labels, tmp_path):
+def test_two_processes_go_on_from_a_model_with_what_that_has_learned(finished_run, labels, tmp_path):
     port = free_port()
     launcher = f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}"
-    job = ["-m", "crowdgauge_training", labels, "--recipe", "smoke", "--steps", "6", "--run-dir", tmp_path]
-    environment = os.environ | ONE_CPU_THREAD | {"GLOO_SOCKET_IFNAME": "lo"}
-    subprocess.run([sys.executable, *launcher.split(), *job], env=environment, check=True)
-    assert "10 steps, seed 0; 2 × cpu" in load_bundle(tmp_path / "my-smoke.cgmodel").card.training
-
-
-def test_a_run_from_a_model_starts_with_what_that_has_learned(finished_run, labels, tmp_path):
+    job = ["-m", "crowdgauge_training", labels, "--recipe", "smoke", "--steps", "1", "--run-dir", tmp_path]
     models = ("--from", "haf-lite", "--teacher", "haf-lite")
-    run("train", labels, "--recipe", "smoke", *models, "--steps", 1, "--run-dir", tmp_path)
+    environment = os.environ | ONE_CPU_THREAD | {"GLOO_SOCKET_IFNAME": "lo"}
+    subprocess.run([sys.executable, *launcher.split(), *job, *models], env=environment, check=True)
     inherited, fresh = (load_bundle(each / "my-smoke.cgmodel").card for each in (tmp_path, finished_run))
-    assert inherited.training.startswith(f"{load_bundle().card.training}; then recipe smoke")
-    assert f"taught by haf-lite {load_bundle().digest()[:12]}" in inherited.training
+    assert inherited.training.startswith(f"{load_bundle().card.training}; then recipe smoke, 5 steps")
+    assert f"seed 0, taught by haf-lite {load_bundle().digest()[:12]}; 2 × cpu" in inherited.training
     assert set(load_bundle().card.training_data) < set(inherited.training_data)
     kernel = "front_end.stem.0.weight"
     before, after = (

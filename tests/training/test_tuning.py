@@ -94,15 +94,16 @@ def test_tiny_heads_get_a_larger_scale_and_ordinary_ones_keep_theirs(counter, tm
         assert plan.best_scale(counter, require_sets(tmp_path)[0].images) in expected
 
 
-def test_a_killed_run_harms_nothing_and_a_finished_one_knows_what_it_learned(labels, tmp_path):
+def test_a_killed_run_harms_nothing_and_a_finished_one_knows_what_it_learned(labels, tmp_path, strace):
     out = shutil.copy(shipped_models()["haf-lite"], tmp_path / "<gate>.cgmodel")
     before = {path: path.read_bytes() for path in (out, *labels.iterdir())}
     with started("finetune", labels, "--out", out) as tuning:
         next(line for line in tuning.stdout if line.startswith("Learning from 5 frames"))
     assert {path: path.read_bytes() for path in (*tmp_path.glob("*.*"), *labels.iterdir())} == before
 
-    result = run("finetune", labels, "--out", out, "--steps", 2, "--scale", 0.5)
+    result = strace.run("finetune", labels, "--out", out, "--steps", 2, "--scale", 0.5)
     assert result.returncode == 0, result.stderr
+    assert strace.destinations() == set()
     for expected in ("Before, haf-lite: MAE", "After, <gate>: MAE", "3 frames are few", "ecommended"):
         assert expected in result.stdout
     assert "<gate>" not in (tmp_path / "<gate>.cgmodel.html").read_text()

@@ -8,10 +8,15 @@ from crowdgauge_engine.backends import candidates
 from tests.rigs.program import run
 
 
-def test_bench_times_every_back_end_beside_both_baselines_and_ends_with_the_cameras(monkeypatch, capsys):
+def test_bench_times_every_back_end_beside_both_baselines_and_ends_with_the_cameras(
+    monkeypatch, capsys, strace
+):
     """At a quarter of the size: this tests the report, and says nothing of the speed."""
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    found = json.loads(run("bench", "--json", "--seconds", 0, "--scale", 0.25, "--model", "haf-lite").stdout)
+    found = json.loads(
+        strace.run("bench", "--json", "--seconds", 0, "--scale", 0.25, "--model", "haf-lite").stdout
+    )
+    assert strace.destinations() == set()
     assert {
         (each["model"], each["backend"], each["baseline"], each["size"]) for each in found["results"]
     } == {
