@@ -8,6 +8,7 @@ import pytest
 
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.venue.loading import venue_from
+from crowdgauge_training.simulation.venue import SimulatedVenue
 from tests.rigs.program import wait_for
 from tests.rigs.rtsp import RtspCamera
 from tests.rigs.video import encode_stream
@@ -49,10 +50,19 @@ def test_a_stream_that_changes_resolution_and_pixel_format_is_counted_throughout
     assert counts == pytest.approx(counter.density(crowd_frames[5]).count, rel=0.2)
 
 
+GHOSTS = pytest.mark.xfail(
+    raises=AssertionError, reason="Ghosts add 23% unnoticed, as docs/cameras.md warns."
+)
+
+
+@pytest.mark.parametrize("cut_every", [60, pytest.param(20, marks=GHOSTS)])
 def test_damaged_h265_is_unknown_or_about_right_and_spares_the_other_camera(
-    counter, crowd_frames, rtsp_camera, tmp_path
+    counter, crowd_frames, rtsp_camera, tmp_path, cut_every
 ):
-    stream, rng = encode_stream(tmp_path, crowd_frames * 3, "h265"), np.random.default_rng(0)
+    """Without cuts, key frame 40 decodes to rubbish, whose count falls and then climbs back."""
+    venue = SimulatedVenue()
+    frames = [venue.frame(20 + index / 10)[::2, ::2].copy() for index in range(cut_every)] * (60 // cut_every)
+    stream, rng = encode_stream(tmp_path, frames, "h265"), np.random.default_rng(0)
     for index, path in enumerate(sorted(tmp_path.glob("0*"))):
         packet = np.frombuffer(path.read_bytes(), np.uint8).copy()
         if index in (20, 33, 40):
@@ -61,8 +71,8 @@ def test_damaged_h265_is_unknown_or_about_right_and_spares_the_other_camera(
     with RtspCamera(stream) as damaged, watching(counter, damaged, rtsp_camera) as monitor:
         wait_for(lambda: all(view.density for view in monitor.views()))
         harmed, spared = counts_over(monitor, 8).T
-    truly = counter.density(crowd_frames[10]).count
-    assert spared == pytest.approx(truly, rel=0.2)
+    assert spared == pytest.approx(counter.density(crowd_frames[10]).count, rel=0.2)
+    truly = counter.density(frames[cut_every // 2]).count
     assert harmed[~np.isnan(harmed)] == pytest.approx(truly, rel=0.2)
     assert (~np.isnan(harmed)).any()
 
