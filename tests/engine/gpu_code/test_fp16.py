@@ -41,15 +41,7 @@ def test_the_graph_with_the_kernel_as_its_node_matches_the_original(bundle, crop
     require_same_maps(maps, OpenVinoBackend(bundle, exact=True).infer(crops))
 
 
-@pytest.mark.parametrize(
-    ("bundle", "layout"),
-    [
-        ("haf-lite", torch.channels_last),
-        ("haf-lite", torch.contiguous_format),
-        ("haf-vgg16", torch.channels_last),
-    ],
-    indirect=["bundle"],
-)
+@pytest.mark.parametrize("layout", [torch.channels_last, torch.contiguous_format])
 def test_the_fp16_torch_network_with_the_kernel_matches_the_reference(bundle, crops, host_kernel, layout):
     network = in_fp16(from_bundle(bundle), host_kernel).to(memory_format=layout)
     frames_bgr = torch.from_numpy(np.stack(crops)).permute(0, 3, 1, 2).contiguous(memory_format=layout)
