@@ -79,6 +79,13 @@ class Venue(Settings):
     metrics: MetricsSettings | None = None
     webhooks: tuple[Webhook, ...] = Field(default=(), alias="webhook", max_length=10)
 
+    @field_validator("version", mode="before")
+    @classmethod
+    def _a_number(cls, version: object) -> object:
+        if isinstance(version, str):
+            raise ValueError("write the number without quotes, as in version = 1")
+        return version
+
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
         require_distinct((camera.name for camera in self.cameras), "cameras")

@@ -44,6 +44,7 @@ def test_a_venue_saved_by_notepad_loads(tmp_path):
         ("[0.9, 1.0], [0.1, 1.0]", "[0.1, 1.0], [0.9, 1.0]", "crosses itself"),
         ('"barrier"', '"All"', "whole frame"),
         ("version = 1", "version = 2", "version"),
+        ("version = 1", 'version = "1"', "version: write the number without quotes"),
         ('stream1"', "stream1", "line 5"),
         ("capacity = 120", "limits = [4, 2, 5]", "limits: busy, warning and critical must rise"),
         ("capacity = 120", "limits = 'sitting'", "limits of zone “barrier”: “sitting” is not one of"),
