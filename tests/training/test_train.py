@@ -20,7 +20,7 @@ from crowdgauge_training.labels import require_sets
 from crowdgauge_training.learning.export import to_onnx
 from crowdgauge_training.learning.folds import split_off
 from crowdgauge_training.learning.run import Job, cross_validate
-from crowdgauge_training.learning.trainer import learning_rate
+from crowdgauge_training.learning.trainer import Validation, learning_rate
 from crowdgauge_training.recipes import RECIPES
 from crowdgauge_training.simulation.venue import SimulatedVenue
 from tests.rigs.program import free_port, run, started, wait_for
@@ -71,6 +71,17 @@ def test_a_run_is_not_resumed_with_another_seed(finished_run, labels):
     result = run("train", labels, "--recipe", "smoke", "--run-dir", finished_run, "--seed", 1)
     assert result.returncode == 1
     assert "another seed" in result.stderr
+
+
+def test_one_odd_picture_does_not_choose_the_checkpoint():
+    heads, usual = torch.full((50,), 200.0), torch.linspace(-20, 20, 50)
+    fair = Validation.of(heads, usual, torch.full((50,), 2.5))
+    better_but_for_one = Validation.of(
+        heads, torch.cat([usual[:-1], torch.tensor([1500])]), torch.tensor([2.0] * 49 + [80])
+    )
+    biased = Validation.of(heads, usual - 20, torch.full((50,), 2.5))
+    assert better_but_for_one.block_error > fair.block_error
+    assert better_but_for_one.score < fair.score < biased.score
 
 
 def test_a_bundle_gives_back_the_trained_network(finished_run):

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import torch
 from torch import Tensor, nn
@@ -39,7 +40,17 @@ class Validation:
     block_error: float
     """Unlike the MAE, it cannot be flattered by errors that cancel out."""
     score: float
-    """Chooses the checkpoint: the block error, raised by the relative bias, which no averaging removes."""
+    """Chooses the checkpoint: the typical block error, raised by the typical relative bias."""
+
+    @classmethod
+    def of(cls, heads: Tensor, errors: Tensor, block_errors: Tensor) -> Self:
+        """Each has a value for every picture. Plain means would let one odd picture choose the checkpoint."""
+        typical = block_errors.log1p().mean().expm1() * (
+            1 + (errors / heads.clamp(min=1)).quantile(0.5).abs()
+        )
+        return cls(
+            *(each.item() for each in (errors.abs().mean(), errors.mean(), block_errors.mean(), typical))
+        )
 
 
 @dataclass(frozen=True)
@@ -201,18 +212,15 @@ class Trainer:
     @torch.no_grad()
     def _validate(self) -> Validation:
         process, pictures = self._process, self._corpus.validation
-        sums = torch.zeros(3, device=process.device)
-        for picture in pictures[process.rank :: process.count]:
+        figures = torch.zeros(len(pictures), 3, device=process.device)
+        for index, picture in list(enumerate(pictures))[process.rank :: process.count]:
             cells = density_target(picture.heads_xy, size_wh(picture.frame_bgr), self._recipe.head_sigma_px)
             target = torch.from_numpy(cells)[None, None].to(process.device)
             with process.autocast():
                 density = self._average(torch.from_numpy(picture.frame_bgr)[None].to(process.device))
-            error = (density - target).sum()
             blocks = block_error(density, target, _VALIDATION_BLOCK_CELLS) * crowd_weight(target)
-            sums += torch.stack([error.abs(), error, blocks[0]])
-        mae, bias, by_blocks = (process.add_up(sums) / len(pictures)).tolist()
-        mean_heads = max(sum(len(picture.heads_xy) for picture in pictures) / len(pictures), 1)
-        return Validation(mae, bias, by_blocks, by_blocks * (1 + abs(bias) / mean_heads))
+            figures[index] = torch.stack([target.sum(), (density - target).sum(), blocks[0]])
+        return Validation.of(*process.add_up(figures).T)
 
     def _save(self, validation: Validation | None) -> None:
         if not self._process.leads:
