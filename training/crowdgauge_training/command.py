@@ -16,7 +16,7 @@ from crowdgauge_training.recipes import RECIPES
 
 
 def require_training_packages() -> None:
-    if not all(find_spec(name) for name in ("torch", "timm", "nncf", "onnxscript", "tensorboard", "av")):
+    if not all(find_spec(name) for name in ("torch", "timm", "nncf", "onnxscript", "tensorboard")):
         raise UserError('Training needs more packages: run pip install ".[train]" in the Crowdgauge folder.')
 
 

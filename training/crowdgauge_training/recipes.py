@@ -38,9 +38,6 @@ class Recipe:
     empty_share: float = 0.09
     starved_share: float = 0.0
     """Crops that look like a stream with far too low a bit rate."""
-    littered_share: float = 0.0
-    dense_preference: float = 1.0
-    """The fullest pictures are drawn so many times as often as the average one."""
     simulated_share: float = 0.04
     simulated_venues: int = 24
     validation_share: float = 0.08
@@ -63,20 +60,6 @@ RECIPES = {
         empty_share=0.16,
         starved_share=0.3,
         validate_every=1000,
-        int8=True,
-    ),
-    "refine": Recipe(
-        "haf-lite",
-        steps=9_600,
-        finishing_steps=600,
-        peak_rate=6e-4,
-        decay_share=0.8,
-        empty_share=0.13,
-        starved_share=0.15,
-        littered_share=0.05,
-        dense_preference=1.4,
-        simulated_share=0.03,
-        validate_every=600,
         int8=True,
     ),
     "haf-vgg16": Recipe(

@@ -67,22 +67,11 @@ def degrade(crop_bgr: Frame, rng: np.random.Generator) -> Frame:
 
 
 def starve(crop_bgr: Frame, rng: np.random.Generator) -> Frame:
-    """H.264 with too few bits, and at times too few pixels: heads melt into each other."""
-    import av  # Here, since recipes without starved streams run without it.
-
-    crop_wh, share = size_wh(crop_bgr), min(rng.uniform(0.6, 1.6), 1)
-    encoder = av.CodecContext.create("libx264", "w")
-    encoder.width, encoder.height = (2 * round(side * share / 2) for side in crop_wh)
-    sent_wh = encoder.width, encoder.height
-    encoder.pix_fmt, encoder.thread_count = "yuv420p", 1
-    encoder.options = {"preset": "veryfast", "qp": str(rng.integers(27, 45))}
-    (packet,) = (
-        encoder.encode(av.VideoFrame.from_ndarray(resize(crop_bgr, sent_wh), "bgr24")) + encoder.encode()
-    )
-    decoder = av.CodecContext.create("h264", "r")
-    decoder.thread_count = 1
-    (frame,) = decoder.decode(packet) + decoder.decode()
-    return resize(frame.to_ndarray(format="bgr24"), crop_wh)
+    """A stream with too few bits, and often too few pixels: heads melt into each other."""
+    crop_wh, share = size_wh(crop_bgr), min(rng.uniform(0.55, 1.3), 1)
+    sent_bgr = resize(crop_bgr, (round(crop_wh[0] * share), round(crop_wh[1] * share)))
+    quality = round(math.exp(rng.uniform(0, math.log(50))))
+    return resize(_compressed(sent_bgr, ".webp", cv2.IMWRITE_WEBP_QUALITY, quality), crop_wh)
 
 
 def _compressed(crop_bgr: Frame, suffix: str, setting: int, quality: int) -> Frame:

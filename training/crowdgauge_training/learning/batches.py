@@ -12,7 +12,7 @@ from torch.utils.data import Dataset
 from crowdgauge_engine.frames import Frame
 from crowdgauge_training.learning.augmentation import degrade, random_crop, starve
 from crowdgauge_training.learning.corpus import Corpus
-from crowdgauge_training.learning.decoys import heap_of_things, littered, picture_of_nothing, wallpaper
+from crowdgauge_training.learning.decoys import heap_of_things, picture_of_nothing, wallpaper
 from crowdgauge_training.learning.paper import head_sigmas_px
 from crowdgauge_training.learning.targets import density_target
 from crowdgauge_training.recipes import Recipe
@@ -69,12 +69,9 @@ class Batches(Dataset[Batch]):
                 # Each slot draws from its own band of crowd sizes. Batches that are alike keep
                 # BatchNorm's statistics steady, so that they say nothing about a crop's count.
                 band = (slot + step) % batch + rng.random()
-                rank = (band / batch) ** (1 / recipe.dense_preference)
-                picture = self._by_crowd_size[int(rank * len(self._by_crowd_size))]
+                picture = self._by_crowd_size[int(band / batch * len(self._by_crowd_size))]
             crop_bgr, heads_xy = random_crop(picture.frame_bgr, picture.heads_xy, side_px, rng)
             dense = picture.of_dense_set
-            if rng.random() < recipe.littered_share:
-                crop_bgr = littered(crop_bgr, heads_xy, rng)
         sigma_px = head_sigmas_px(heads_xy, dense) if recipe.as_in_the_paper else recipe.head_sigma_px
         seen_bgr = degrade(crop_bgr, rng)
         if rng.random() < recipe.starved_share:

@@ -1,10 +1,9 @@
-"""Made-up things that a network takes for a crowd."""
+"""Made-up pictures with nobody in them, of the kinds that a network takes for a crowd."""
 
 import cv2
 import numpy as np
 
 from crowdgauge_engine.frames import Frame, resize, size_wh
-from crowdgauge_training.labels.image import Points
 
 
 def picture_of_nothing(side_px: int, rng: np.random.Generator) -> Frame:
@@ -48,25 +47,3 @@ def wallpaper(source_bgr: Frame, side_px: int, rng: np.random.Generator) -> Fram
     turn = cv2.getRotationMatrix2D((0, 0), rng.uniform(-30, 30), 1)
     border = cv2.BORDER_WRAP if rng.random() < 0.5 else cv2.BORDER_REFLECT
     return cv2.warpAffine(tile, turn, (side_px, side_px), borderMode=border)
-
-
-def littered(crop_bgr: Frame, heads_xy: Points, rng: np.random.Generator) -> Frame:
-    """Drifts of confetti, petals or leaves. They keep clear of heads, so that the labels still hold."""
-    side_px, fleck_px = len(crop_bgr), np.exp(rng.uniform(np.log(1.3), np.log(5)))
-    no_head = np.ones((side_px, side_px), np.uint8)
-    no_head[tuple(heads_xy.astype(int).T[::-1])] = 0
-    clear = cv2.distanceTransform(no_head, cv2.DIST_L2, 3) > rng.uniform(16, 32)
-    drifts = cv2.resize(rng.uniform(-0.3, 1, (4, 4)), (side_px, side_px)) * clear
-    centres = rng.uniform(
-        0, side_px, (min(int(rng.uniform(0.1, 1.5) * (side_px / fleck_px) ** 2), 20_000), 2)
-    )
-    centres = centres[rng.random(len(centres)) < drifts[tuple(centres.astype(int).T[::-1])]]
-    flecks = centres[:, None] + rng.normal(0, fleck_px / 2, (len(centres), 3, 2))
-    colours = rng.uniform(0, 255, (rng.integers(2, 6), 3))
-    colours[0] = rng.uniform(170, 255)
-    picture = crop_bgr.copy()
-    for layer, some in enumerate(np.array_split(flecks.round().astype(np.int32), 4 * len(colours))):
-        colour = colours[layer % len(colours)] * rng.uniform(0.6, 1.1)
-        cv2.fillPoly(picture, list(some), colour.tolist())
-    smooth = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.4, 0.9))
-    return np.where((drifts > 0)[..., None], smooth, picture)
