@@ -65,6 +65,13 @@ def main(model: str, data: str, every_nth: str = "1") -> None:
     )
     for name, total in zip(CHANGES, totals, strict=True):
         print(f"{len(images)} of part B, {name}: {total:.0f} people, {total / totals[0] - 1:+.1%}")
+    (dense,) = require_sets(Path(data, "shanghaitech/part_A/test_data"))
+    images = dense.images[:: int(every_nth)]
+    frames_bgr = [counter.at_working_size(read_image(image.path)) for image in images]
+    labelled = sum(len(image.heads_xy) for image in images)
+    for crf in (20, 30, 40):
+        total = sum(counter.density(through_h264([frame], crf)[0]).count for frame in frames_bgr)
+        print(f"Part A, each as H.264 at CRF {crf}: {total / labelled - 1:+.1%} against its labels")
     (mall,) = require_sets(Path(data, "mall/test"))
     frames_bgr = [read_image(image.path) for image in mall.images]
     labelled = sum(len(image.heads_xy) for image in mall.images[:: int(every_nth)])
