@@ -9,6 +9,7 @@ from pathlib import Path
 from types import TracebackType
 
 import cv2
+from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QIcon
 from PyQt6.QtWidgets import QApplication
 
@@ -36,7 +37,8 @@ def run(counter: Counter, log: Path | None, start: Callable[[OpenVenue], None] |
         elif preferences.last_venue:
             window.sources.open_venue(preferences.last_venue)
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: window.close())
+            # A handler can run in the middle of a paint, which must not lose its window.
+            signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
         sys.excepthook = _close_on_fault
         window.closed.connect(lambda: application.exit(0))  # Whatever dialog is still open.
         keep_responsive()

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -31,3 +33,26 @@ def test_watch_logs_quits_on_a_frozen_camera_and_reopens_its_venue(rtsp_camera, 
     assert not any(each.is_running() for each in helpers)
     with started() as program:
         quit_by_key(program, "north-gate")
+
+
+DEMO_STOPPED_WHILE_IT_PAINTS = """
+import signal
+from crowdgauge.cli import main
+from crowdgauge.ui.live.wall import Tile
+
+paint = Tile.paintEvent
+
+def interrupted(widget, event):
+    if callable(signal.getsignal(signal.SIGTERM)):
+        signal.raise_signal(signal.SIGTERM)
+    paint(widget, event)
+
+Tile.paintEvent = interrupted
+main()
+"""
+
+
+def test_a_signal_that_arrives_in_the_middle_of_a_paint_closes_the_window_cleanly():
+    command = [sys.executable, "-c", DEMO_STOPPED_WHILE_IT_PAINTS, "demo"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (result.returncode, result.stderr) == (0, "")
