@@ -86,7 +86,7 @@ TRIALS: dict[str, tuple[Recipe, int, Callable[[HybridAttentionNetwork], None]]] 
 
 def main(data: str, empty: str, run_dir: str, *names: str) -> None:
     cv2.setNumThreads(1)
-    corpus = load_corpus(require_sets(Path(data)), EmptyScenes(Path(empty), ""), LITE, lambda _: None)
+    corpus = load_corpus(require_sets(Path(data)), EmptyScenes([Path(empty)], ""), LITE, lambda _: None)
     with joined_process() as process:
         for name in names or TRIALS:
             recipe, seed, change = TRIALS[name]

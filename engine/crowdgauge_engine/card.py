@@ -5,14 +5,21 @@ from typing import Final, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-FORMAT_VERSION: Final = 1
+FORMAT_VERSION: Final = 2
+"""The newest. Only `haf-dino` needs it, so the others are still written as 1, which earlier releases open."""
 STRIDE: Final = 8
 """Pixels of the working frame to one cell of the density map."""
 SIZE_MULTIPLE = 2 * STRIDE
 """The network halves its grid once more inside."""
 MAX_ENLARGEMENT = 2.0
+MIN_SCALE, MAX_SCALE = 0.25, 4.0
+_MAX_WORKING_PIXELS = 3840 * 2160
 
-Architecture = Literal["haf-lite", "haf-vgg16"]
+Architecture = Literal["haf-lite", "haf-dino", "haf-vgg16"]
+
+
+def rounded_side(pixels: float) -> int:
+    return max(2, round(pixels / SIZE_MULTIPLE)) * SIZE_MULTIPLE
 
 
 class _Section(BaseModel):
@@ -29,9 +36,9 @@ class Normalisation(_Section):
 class WorkingSizes(_Section):
     """The range of frame sizes at which the model counts."""
 
-    min_pixels: int = Field(default=640 * 480, gt=0)
-    max_pixels: int = Field(default=1280 * 720, gt=0)
-    scale: float = Field(default=1.0, gt=0)
+    min_pixels: int = Field(default=640 * 480, gt=0, le=_MAX_WORKING_PIXELS)
+    max_pixels: int = Field(default=1280 * 720, gt=0, le=_MAX_WORKING_PIXELS)
+    scale: float = Field(default=1.0, gt=0, le=MAX_SCALE)
 
     def fit(self, frame_wh: tuple[int, int], scale: float | None = None) -> tuple[int, int]:
         """The working size of a frame.
@@ -42,8 +49,7 @@ class WorkingSizes(_Section):
         pixels = frame_wh[0] * frame_wh[1]
         fitted = min(max(pixels, self.min_pixels), self.max_pixels)
         factor = min(math.sqrt(fitted / pixels), MAX_ENLARGEMENT) * (scale or self.scale)
-        width, height = (max(2, round(side * factor / SIZE_MULTIPLE)) * SIZE_MULTIPLE for side in frame_wh)
-        return width, height
+        return rounded_side(frame_wh[0] * factor), rounded_side(frame_wh[1] * factor)
 
 
 class TrainingData(_Section):
@@ -61,7 +67,7 @@ class MeasuredError(_Section):
 
 
 class Card(_Section):
-    format_version: Literal[1] = FORMAT_VERSION
+    format_version: Literal[1, 2] = 1
     name: str = Field(min_length=1)
     architecture: Architecture
     stride: Literal[8] = STRIDE

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdgauge_engine.card import Normalisation
+from crowdgauge_engine.network import windows
 from crowdgauge_engine.network.fusion import SoftmaxFusion
 from crowdgauge_engine.network.model import HybridAttentionNetwork
 
@@ -18,7 +19,7 @@ def test_the_fusion_is_the_papers_equation(seed, channels, rows, columns):
     np.testing.assert_allclose(fused[:, 0], expected, rtol=1e-12, atol=1e-12)
 
 
-@pytest.mark.parametrize("architecture", ["haf-lite", "haf-vgg16"])
+@pytest.mark.parametrize("architecture", ["haf-lite", "haf-dino", "haf-vgg16"])
 def test_every_weight_learns_and_no_density_is_negative(architecture):
     torch.manual_seed(0)
     network = HybridAttentionNetwork(architecture, Normalisation())
@@ -29,3 +30,20 @@ def test_every_weight_learns_and_no_density_is_negative(architecture):
     assert density.min() >= 0
     density.sum().backward()
     assert [name for name, weight in network.named_parameters() if weight.grad is None] == []
+
+
+@given(st.integers(2, 70), st.integers(2, 70), st.integers(1, 2))
+def test_windows_put_every_cell_back_where_it_came_from(rows, columns, batch):
+    cells = torch.randint(0, 256, (batch, 2 * rows, 2 * columns), dtype=torch.uint8)
+    frames = cells.repeat_interleave(8, 1).repeat_interleave(8, 2)[..., None].expand(-1, -1, -1, 3)
+    cut = windows.cut(frames)
+    assert cut.shape[1:] == (256, 256, 3)
+    blended = windows.blend(cut[:, None, ::8, ::8, 0].float(), 16 * rows, 16 * columns)
+    torch.testing.assert_close(blended[:, 0], cells.float())
+
+
+@given(st.integers(17, 130))
+def test_windows_that_disagree_fade_into_each_other_without_a_seam(columns):
+    count = len(windows.cut(torch.zeros(1, 256, 16 * columns, 3)))
+    alternating = (torch.arange(count) % 2).float().view(-1, 1, 1, 1).expand(-1, 1, 32, 32)
+    assert windows.blend(alternating, 256, 16 * columns).diff(dim=3).abs().max() < 0.5

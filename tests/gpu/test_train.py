@@ -3,7 +3,7 @@ import torch
 
 from crowdgauge_training.labels import require_sets
 from crowdgauge_training.learning.checkpoints import RunFolder
-from crowdgauge_training.learning.corpus import load_corpus
+from crowdgauge_training.learning.corpus import HELD_OUT, load_corpus
 from crowdgauge_training.learning.processes import joined_process
 from crowdgauge_training.learning.trainer import Trainer, starting_network
 from crowdgauge_training.recipes import RECIPES
@@ -25,4 +25,4 @@ def test_a_gpu_is_used_with_mixed_precision(labels, tmp_path):
         )
     assert process.device.type == "cuda"
     assert process.precision != torch.float32
-    assert results[-1].validation.block_error < results[19].validation.block_error
+    assert results[-1].validation[HELD_OUT].block_error < results[19].validation[HELD_OUT].block_error

@@ -16,7 +16,7 @@ from crowdgauge_training.recipes import RECIPES
 
 
 def require_training_packages() -> None:
-    if not all(find_spec(name) for name in ("torch", "timm", "nncf", "onnxscript", "tensorboard")):
+    if not all(find_spec(name) for name in ("av", "torch", "timm", "nncf", "onnxscript", "tensorboard")):
         raise UserError('Training needs more packages: run pip install ".[train]" in the Crowdgauge folder.')
 
 
@@ -27,11 +27,21 @@ def train(
     run_dir: Annotated[
         Path | None, typer.Option(help="For checkpoints and curves.", show_default="runs/RECIPE")
     ] = None,
-    empty: Annotated[Path | None, typer.Option(help="A folder of pictures with nobody in them.")] = None,
+    validation: Annotated[
+        list[Path] | None, typer.Option(help="Labelled images that only choose the checkpoint. Repeatable.")
+    ] = None,
+    partly_labelled: Annotated[
+        list[Path] | None, typer.Option(help="The same, where some people have no label. Repeatable.")
+    ] = None,
+    empty: Annotated[
+        list[Path] | None, typer.Option(help="A folder of pictures with nobody in them. Repeatable.")
+    ] = None,
     empty_terms: Annotated[str, typer.Option(help="Their credit and terms, for the card.")] = "not stated",
     start: Annotated[
         str | None,
-        typer.Option("--from", metavar="NAME|PATH", help="A model to go on from.", show_default="ImageNet's"),
+        typer.Option(
+            "--from", metavar="NAME|PATH", help="A model to go on from.", show_default="pretrained weights"
+        ),
     ] = None,
     teacher: Annotated[
         str | None, typer.Option(metavar="NAME|PATH", help="A model to learn from, beside the labels.")
@@ -43,7 +53,7 @@ def train(
         typer.Option(min=2, help="Cross-validate: train this many models, and print their errors."),
     ] = None,
     download: Annotated[
-        bool, typer.Option("--download", help="Let it fetch ImageNet's weights from Hugging Face.")
+        bool, typer.Option("--download", help="Let it fetch the pretrained weights from Hugging Face.")
     ] = False,
 ) -> None:
     """Train a model and export it. The same command again resumes an interrupted run."""
@@ -72,6 +82,13 @@ def train(
     settings = replace(RECIPES[recipe], steps=steps or RECIPES[recipe].steps)
     scenes = EmptyScenes(empty, empty_terms) if empty else None
     sets = [found for folder in data for found in require_sets(folder)]
+    for folders, partly in ((validation, False), (partly_labelled, True)):
+        sets += [
+            replace(found, split="validation", partly_labelled=partly)
+            for folder in folders or ()
+            for found in require_sets(folder)
+            if found.split != "test"
+        ]
     job = Job(
         sets, scenes, recipe, settings, seed, run_dir, out, parent, load_bundle(teacher) if teacher else None
     )

@@ -5,17 +5,23 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, computed_field
 
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import read_image, size_wh
 from crowdgauge_training.labels.fit import FitCheck
-from crowdgauge_training.labels.image import LabelledImage
+from crowdgauge_training.labels.image import LabelledImage, Points
 from crowdgauge_training.labels.proposals import are_proposals
 
 FEW_FRAMES = 30
+FEWEST_TO_VERIFY = 5
+_SURE_WITHIN = 0.1
+"""Of the crowd. An error that is less sure than this says too little."""
 _HALF_A_PERSON = 0.5
 _NEVER_ALL_RIGHT = 10
+_NEAR = 0.03
+"""Of a picture's longer side: about a head and a half in an elevated view."""
 _WORTHWHILE = 0.9
 """Of the error before: a smaller gain on a few frames is chance."""
 
@@ -98,9 +104,26 @@ class Evaluation(BaseModel):
         r2 = "undefined" if self.r2 is None else f"{self.r2:.2f}"
         return f"MAE {self.mae:.2f}, RMSE {self.rmse:.2f}, bias {self.bias:+.2f}, R² {r2}"
 
-    def caveats(self) -> list[str]:
+    def margin(self) -> float:
+        """How far the MAE could be off on more frames like these, with 95% confidence."""
         from scipy.special import stdtrit  # Here, as it takes a while.
 
+        number = len(self.frames)
+        return float(stdtrit(number - 1, 0.975) * np.abs(self._errors()).std(ddof=1) / math.sqrt(number))
+
+    def why_inconclusive(self) -> str | None:
+        """None where this is evidence enough to call a camera verified."""
+        if self.judges_itself:
+            return "Correct the proposed points before you confirm a frame."
+        if self.images < FEWEST_TO_VERIFY:
+            return f"Confirm at least {FEWEST_TO_VERIFY} frames that this model has not learned from."
+        if self.mean_labelled < 1:
+            return "Confirm frames with people in them: an empty view does not show that people are found."
+        if self.margin() > max(_SURE_WITHIN * self.mean_labelled, 1):
+            return f"Its error is known only to within {self.margin():.0f} people: confirm more frames."
+        return None
+
+    def caveats(self) -> list[str]:
         number, said = len(self.frames), []
         if learned := sum(frame.learned for frame in self.frames):
             said.append(f"The model was trained on {learned} of these {number} frames, so they flatter it.")
@@ -111,7 +134,7 @@ class Evaluation(BaseModel):
         if number < FEW_FRAMES and np.abs(self._errors()).std() < 0.05:
             said.append(f"So few frames ({number}) say little about the others.")
         elif number < FEW_FRAMES:
-            margin = stdtrit(number - 1, 0.975) * np.abs(self._errors()).std(ddof=1) / math.sqrt(number)
+            margin = self.margin()
             said.append(
                 f"{number} frames are few: on more like them the MAE could be anything from "
                 f"{max(self.mae - margin, 0):.1f} to {self.mae + margin:.1f}."
@@ -173,6 +196,15 @@ def evaluate(
         notes=fit.notes(trust_the_model=not just_trained),
         frames=frames,
     )
+
+
+def near_labels(heads_xy: Points, frame_wh: tuple[int, int], grid: tuple[int, ...]) -> NDArray[np.bool_]:
+    """Which cells of a density map, of that many rows and columns, lie near a labelled head."""
+    down, across = (
+        (np.arange(cells) + 0.5) * side / cells for cells, side in zip(grid, frame_wh[::-1], strict=True)
+    )
+    distances = np.hypot(across[None, :, None] - heads_xy[:, 0], down[:, None, None] - heads_xy[:, 1])
+    return np.asarray((distances <= _NEAR * max(frame_wh)).any(axis=2))
 
 
 def evenly(items: Sequence[Any], how_many: int) -> list[Any]:

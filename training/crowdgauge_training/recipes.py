@@ -2,7 +2,33 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from crowdgauge_engine.card import Architecture
+
+
+@dataclass(frozen=True)
+class Variety:
+    """What venues do to crops, each as a share of them. All but the first are shares of those not plain."""
+
+    plain: float = 0.2
+    """Exactly as a photo is counted: not zoomed, and without a fault."""
+    turned: float = 0.33
+    squeezed: float = 0.05
+    pasted: float = 0.22
+    """Partly covered by a hard negative."""
+    littered: float = 0.04
+    stage_lit: float = 0.19
+    degraded: float = 0.6
+    interlaced: float = 0.05
+    streamed: float = 0.22
+    zoom: tuple[float, float] = (0.62, 1.5)
+    close_up: float = 0.1
+    mine_every: int = 1000
+    mined: int = 800
+
+    def zooms(self, rng: np.random.Generator) -> tuple[float, float]:
+        return (self.zoom[1], 3.0) if rng.random() < self.close_up else self.zoom
 
 
 @dataclass(frozen=True)
@@ -38,6 +64,11 @@ class Recipe:
     empty_share: float = 0.09
     starved_share: float = 0.0
     """Crops that look like a stream with far too low a bit rate."""
+    variety: Variety | None = None
+    """Without it, people are upright and in daylight, and no negatives are mined."""
+    dense_repeats: int = 1
+    """A picture of a dense set is drawn so many times as often as others."""
+    max_gradient_norm: float = 10.0
     simulated_share: float = 0.04
     simulated_venues: int = 24
     validation_share: float = 0.08
@@ -60,6 +91,26 @@ RECIPES = {
         empty_share=0.16,
         starved_share=0.3,
         validate_every=1000,
+        int8=True,
+    ),
+    "haf-dino": Recipe(
+        "haf-dino",
+        steps=3_300,
+        finishing_steps=0,
+        peak_rate=6e-4,
+        front_end_rate_share=0.045,
+        batch=8,
+        late_batch=8,
+        late_crop_px=256,
+        decay_share=0.5,
+        frozen_norm_share=2_700 / 3_300,
+        norm_batches=30,
+        empty_share=0.07,
+        variety=Variety(),
+        dense_repeats=2,
+        max_gradient_norm=1.0,
+        simulated_share=0.03,
+        validate_every=3_300,
         int8=True,
     ),
     "haf-vgg16": Recipe(

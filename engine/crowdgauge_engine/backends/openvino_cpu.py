@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import openvino as ov
 
 from crowdgauge_engine.backends.interface import INPUT, OUTPUT, Backend, Cells, NotOurNetwork
+from crowdgauge_engine.backends.openvino_int8 import round_inputs
 from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.frames import Frame
 
@@ -14,21 +15,25 @@ class OpenVinoBackend(Backend):
 
     def __init__(self, bundle: Bundle, *, exact: bool = False) -> None:
         """`exact` is FP32 throughout, to compare others with."""
-        core, int8_ir = ov.Core(), None if exact else bundle.int8_ir
+        core = ov.Core()
+        int8_ir, int8_ranges = (None, None) if exact else (bundle.int8_ir, bundle.int8_ranges)
         # Pinned threads cannot step aside for the decoders and the window on a small machine.
         settings = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
+        settings["DYNAMIC_QUANTIZATION_GROUP_SIZE"] = 0  # Nothing is rounded but what has been measured.
         if exact:
             settings["INFERENCE_PRECISION_HINT"] = "f32"
         try:
-            compiled = core.compile_model(
-                core.read_model(*(int8_ir or (bundle.network_onnx,))), "CPU", settings
-            )
+            network = core.read_model(*(int8_ir or (bundle.network_onnx,)))
+            round_inputs(network, int8_ranges or {})
+            compiled = core.compile_model(network, "CPU", settings)
             compiled.input(INPUT), compiled.output(OUTPUT)
-        except RuntimeError:
+        except (RuntimeError, KeyError, ArithmeticError):
             raise NotOurNetwork from None
         self._request = compiled.create_infer_request()
         floating = compiled.get_property("INFERENCE_PRECISION_HINT").get_type_name()
-        precision = "INT8" if int8_ir else {"bf16": "BF16", "f16": "FP16"}.get(floating, "FP32")
+        precision = (
+            "INT8" if int8_ir or int8_ranges else {"bf16": "BF16", "f16": "FP16"}.get(floating, "FP32")
+        )
         self.description = f"OpenVINO CPU {precision}"
 
     def infer(self, frames_bgr: Sequence[Frame]) -> list[Cells]:

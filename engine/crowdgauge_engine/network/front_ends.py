@@ -1,4 +1,4 @@
-"""ImageNet backbones, cut to give the primary features at stride 8."""
+"""Pretrained backbones, cut to give the primary features at stride 8."""
 
 from typing import Any
 
@@ -6,7 +6,8 @@ import timm
 import torch
 from torch import Tensor, nn
 
-from crowdgauge_engine.network.layers import conv_norm, doubled_grid
+from crowdgauge_engine.network.layers import conv_norm, doubled_grid, new_conv
+from crowdgauge_engine.network.windows import WINDOW_PX
 
 
 def _read_bgr(first_conv: nn.Conv2d) -> None:
@@ -60,3 +61,43 @@ class VggFrontEnd(nn.Sequential):
         vgg: Any = timm.create_model("vgg16.tv_in1k", pretrained=pretrained)
         _read_bgr(vgg.features[0])
         super().__init__(*vgg.features[:23])
+
+
+class DinoFrontEnd(nn.Module):
+    """DINOv2's ViT-S on one window. Four of its layers are stacked, and each patch becomes four cells."""
+
+    channels = 96
+    _TAPPED_BLOCKS = (2, 5, 8, 11)
+
+    def __init__(self, pretrained: bool) -> None:
+        super().__init__()
+        vit: Any = timm.create_model(
+            "vit_small_patch14_reg4_dinov2.lvd142m", pretrained, patch_size=16, img_size=WINDOW_PX
+        )
+        _read_bgr(vit.patch_embed.proj)
+        self.patches = vit.patch_embed.proj
+        self.places = vit.pos_embed
+        self.registers = nn.Parameter(torch.cat([vit.cls_token, vit.reg_token], dim=1))
+        self.blocks = vit.blocks
+        for block in self.blocks:
+            block.attn.fused_attn = False  # On so few patches, a CPU's fused attention is three times slower.
+        self.tap_norms = nn.ModuleList(nn.LayerNorm(vit.embed_dim) for _ in self._TAPPED_BLOCKS)
+        self.to_cells = nn.Sequential(
+            new_conv(len(self._TAPPED_BLOCKS) * vit.embed_dim, 4 * self.channels, 1, bias=True),
+            nn.PixelShuffle(2),
+            nn.ReLU(),
+        )
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        patches = self.patches(pixels)
+        tokens = patches.flatten(2).transpose(1, 2) + self.places
+        tokens = torch.cat([self.registers.expand(tokens.shape[0], -1, -1), tokens], dim=1)
+        taps: list[Tensor] = []
+        for index, block in enumerate(self.blocks):
+            tokens = block(tokens)
+            if index in self._TAPPED_BLOCKS:
+                taps.append(self.tap_norms[len(taps)](tokens[:, self.registers.shape[1] :]))
+        cells: Tensor = self.to_cells(
+            torch.cat(taps, dim=2).unflatten(1, patches.shape[2:]).permute(0, 3, 1, 2)
+        )
+        return cells

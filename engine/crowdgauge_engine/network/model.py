@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from crowdgauge_engine.card import Architecture, Normalisation
-from crowdgauge_engine.network.front_ends import ResNetFrontEnd, VggFrontEnd
+from crowdgauge_engine.network import windows
+from crowdgauge_engine.network.front_ends import DinoFrontEnd, ResNetFrontEnd, VggFrontEnd
 from crowdgauge_engine.network.fusion import SoftmaxFusion
 from crowdgauge_engine.network.layers import Pyramid, conv_norm, conv_norm_relu, doubled_grid, new_conv
 
@@ -13,8 +14,9 @@ GLOBAL_KERNELS = (1, 3, 5)
 GLOBAL_PYRAMIDS = 3
 
 # The front end, and the channels of one pyramid branch, from which the other widths follow.
-_ARCHITECTURES: dict[Architecture, tuple[type[ResNetFrontEnd | VggFrontEnd], int]] = {
+_ARCHITECTURES: dict[Architecture, tuple[type[ResNetFrontEnd | DinoFrontEnd | VggFrontEnd], int]] = {
     "haf-lite": (ResNetFrontEnd, 16),
+    "haf-dino": (DinoFrontEnd, 32),
     "haf-vgg16": (VggFrontEnd, 32),
 }
 
@@ -73,6 +75,11 @@ class HybridAttentionNetwork(nn.Module):
         self.fusion: nn.Module = SoftmaxFusion()
 
     def forward(self, frames_bgr: Tensor) -> Tensor:
+        if isinstance(self.front_end, DinoFrontEnd):
+            return windows.blend(self._density(windows.cut(frames_bgr)), *frames_bgr.shape[1:3])
+        return self._density(frames_bgr)
+
+    def _density(self, frames_bgr: Tensor) -> Tensor:
         pixels = (frames_bgr.permute(0, 3, 1, 2).float() - self.mean) * self.inverse_std
         primary = self.front_end(pixels.to(next(self.parameters()).dtype))
         stack = torch.cat([self.local_track(primary), self.global_track(primary)], dim=1)

@@ -4,20 +4,20 @@ from itertools import pairwise
 
 import onnx
 import torch
-from onnx import numpy_helper
 from torch import nn
 from torch.nn.utils import fuse_conv_bn_eval
 
 from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.network.model import HybridAttentionNetwork
+from crowdgauge_engine.network.stored import stored_weights
 
 
 def from_bundle(bundle: Bundle) -> HybridAttentionNetwork:
     network = HybridAttentionNetwork(bundle.card.architecture, bundle.card.normalisation)
-    stored = {tensor.name: tensor for tensor in onnx.load_from_string(bundle.network_onnx).graph.initializer}
+    stored = stored_weights(onnx.load_from_string(bundle.network_onnx).graph)
     for name, tensor in network.state_dict().items():
         if tensor.is_floating_point():
-            tensor.copy_(torch.tensor(numpy_helper.to_array(stored[name])))
+            tensor.copy_(torch.tensor(stored[name]))
     return network.eval()
 
 
@@ -28,8 +28,7 @@ def in_fp16(network: HybridAttentionNetwork, fusion: nn.Module) -> HybridAttenti
             if isinstance(conv, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
                 setattr(module, conv_name, fuse_conv_bn_eval(conv, norm))
                 setattr(module, norm_name, nn.Identity())
-    for module in network.modules():
-        if isinstance(module, nn.Conv2d):
-            module.half()
+    for part in network.children():
+        part.half()
     network.fusion = fusion
     return network

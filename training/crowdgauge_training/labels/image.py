@@ -1,6 +1,7 @@
 """Labelled pictures."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 
 Points: TypeAlias = NDArray[np.float64]
 """N × 2, as x and y in pixels of the upright image."""
-Split = Literal["train", "test"]
+Split = Literal["train", "validation", "test"]
+MAX_LABEL_FILE_MB = 50
 OWN_TERMS = "the user's own labels"
 
 
@@ -51,6 +53,8 @@ class LabelledSet:
     folder: Path | None = None
     split: Split | None = None
     """None where the folder does not say."""
+    partly_labelled: bool = False
+    """Some people have no label, so only what a model finds near the labels can be judged."""
 
     @property
     def own_labels(self) -> bool:
@@ -59,7 +63,7 @@ class LabelledSet:
 
 @dataclass(frozen=True)
 class EmptyScenes:
-    """A folder of pictures with nobody in them."""
+    """Folders of pictures with nobody in them."""
 
-    folder: Path
+    folders: Sequence[Path]
     terms: str

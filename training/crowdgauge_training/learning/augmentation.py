@@ -15,11 +15,12 @@ def random_crop(
     side_px: int,
     rng: np.random.Generator,
     zooms: tuple[float, float] | None = None,
+    stretch: float = 0.07,
 ) -> tuple[Frame, Points]:
     """A square at a random zoom, perhaps mirrored, with the heads that lie in it."""
     # One crop in ten is a close-up: the data sets have few large heads, and real cameras many.
     low, high = zooms or ((1.5, 2.4) if rng.random() < 0.1 else (0.62, 1.5))
-    zoom = math.exp(rng.uniform(math.log(low), math.log(high))) * np.exp(rng.uniform(-0.07, 0.07, 2))
+    zoom = math.exp(rng.uniform(math.log(low), math.log(high))) * np.exp(rng.uniform(-stretch, stretch, 2))
     frame_wh = np.array(size_wh(frame_bgr))
     zoom *= max(1, (side_px / zoom / frame_wh).max())
     window_wh = np.round(side_px / zoom).astype(int).clip(1, frame_wh)
@@ -33,6 +34,13 @@ def random_crop(
         crop_bgr = cv2.flip(crop_bgr, 1)
         heads_xy[:, 0] = np.minimum(side_px - heads_xy[:, 0], side_px - 1e-6)
     return crop_bgr, heads_xy
+
+
+def plain_crop(
+    frame_bgr: Frame, heads_xy: Points, side_px: int, rng: np.random.Generator
+) -> tuple[Frame, Points]:
+    """The very pixels that the network will count. Any zoom softens them a little."""
+    return random_crop(frame_bgr, heads_xy, side_px, rng, (1, 1), stretch=0)
 
 
 def degrade(crop_bgr: Frame, rng: np.random.Generator) -> Frame:

@@ -1,6 +1,6 @@
-"""Training batches. Each is a function of the seed and the step alone, which makes resuming exact."""
+"""Training batches. Each follows from the seed, the step and the mined negatives, so resuming is exact."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +10,17 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from crowdgauge_engine.frames import Frame
-from crowdgauge_training.learning.augmentation import degrade, random_crop, starve
-from crowdgauge_training.learning.corpus import Corpus
-from crowdgauge_training.learning.decoys import heap_of_things, picture_of_nothing, wallpaper
+from crowdgauge_training.labels.image import Points
+from crowdgauge_training.learning.augmentation import degrade, plain_crop, random_crop, starve
+from crowdgauge_training.learning.corpus import Corpus, Picture
+from crowdgauge_training.learning.decoys import heap_of_things, littered, picture_of_nothing, wallpaper
+from crowdgauge_training.learning.negatives import HardNegatives, negative, pasted_over
 from crowdgauge_training.learning.paper import head_sigmas_px
 from crowdgauge_training.learning.targets import density_target
-from crowdgauge_training.recipes import Recipe
+from crowdgauge_training.learning.venue_faults import interlaced, slanted_crop, stage_lit, streamed
+from crowdgauge_training.recipes import Recipe, Variety
+
+_NO_HEADS = np.empty((0, 2))
 
 
 class Batch(NamedTuple):
@@ -23,6 +28,13 @@ class Batch(NamedTuple):
     targets: Tensor
     clear_crops_bgr: Tensor
     """The same crops before a camera's faults were added."""
+
+
+class _Crop(NamedTuple):
+    seen_bgr: Frame
+    clear_bgr: Frame
+    heads_xy: Points
+    of_dense_set: bool = False
 
 
 def first_late_step(recipe: Recipe) -> int:
@@ -38,42 +50,98 @@ class Batches(Dataset[Batch]):
     seed: int
     rank: int = 0
     processes: int = 1
+    hard: HardNegatives = field(default_factory=HardNegatives)
 
     def __post_init__(self) -> None:
-        self._by_crowd_size = sorted(self.corpus.crowds, key=lambda picture: len(picture.heads_xy))
+        again = [each for each in self.corpus.crowds if each.of_dense_set] * (self.recipe.dense_repeats - 1)
+        self._by_crowd_size = sorted(self.corpus.crowds + again, key=lambda picture: len(picture.heads_xy))
 
     def __getitem__(self, step: int) -> Batch:
         recipe, late = self.recipe, step >= first_late_step(self.recipe)
         batch, side_px = (recipe.late_batch, recipe.late_crop_px) if late else (recipe.batch, recipe.crop_px)
-        crops = [self._crop(step, slot, batch, side_px) for slot in range(self.rank, batch, self.processes)]
+        crops = [
+            self._example(step, slot, batch, side_px) for slot in range(self.rank, batch, self.processes)
+        ]
         return Batch(*(torch.from_numpy(np.stack(each)) for each in zip(*crops, strict=True)))
 
-    def _crop(
+    def _example(
         self, step: int, slot: int, batch: int, side_px: int
     ) -> tuple[Frame, NDArray[np.float32], Frame]:
-        rng = np.random.default_rng([self.seed, step, slot])
-        corpus, recipe, kind = self.corpus, self.recipe, rng.random()
-        dense = False
-        if kind < recipe.empty_share * 0.1:
-            crop_bgr, heads_xy = picture_of_nothing(side_px, rng), np.empty((0, 2))
-        elif kind < recipe.empty_share * 0.45 and corpus.empty:
-            decoy = heap_of_things if rng.random() < 0.6 else wallpaper
-            place = corpus.empty[rng.integers(len(corpus.empty))]
-            crop_bgr, heads_xy = decoy(place.frame_bgr, side_px, rng), np.empty((0, 2))
+        rng, recipe = np.random.default_rng([self.seed, step, slot]), self.recipe
+        band = (slot + step) % batch, batch
+        if recipe.variety:
+            crop = self._venue_crop(band, side_px, rng, recipe.variety)
         else:
-            if kind < recipe.empty_share and corpus.empty:
-                picture = corpus.empty[rng.integers(len(corpus.empty))]
-            elif kind > 1 - recipe.simulated_share and corpus.simulated:
-                picture = corpus.simulated[rng.integers(len(corpus.simulated))]
-            else:
-                # Each slot draws from its own band of crowd sizes. Batches that are alike keep
-                # BatchNorm's statistics steady, so that they say nothing about a crop's count.
-                band = (slot + step) % batch + rng.random()
-                picture = self._by_crowd_size[int(band / batch * len(self._by_crowd_size))]
+            crop = self._daylight_crop(band, side_px, rng)
+        sigma_px = (
+            head_sigmas_px(crop.heads_xy, crop.of_dense_set)
+            if recipe.as_in_the_paper
+            else recipe.head_sigma_px
+        )
+        return (
+            crop.seen_bgr,
+            density_target(crop.heads_xy, (side_px, side_px), sigma_px)[None],
+            crop.clear_bgr,
+        )
+
+    def _crowd(self, kind: float, band: tuple[int, int], rng: np.random.Generator) -> Picture:
+        if kind > 1 - self.recipe.simulated_share and self.corpus.simulated:
+            return self.corpus.simulated[rng.integers(len(self.corpus.simulated))]
+        # Each slot draws from its own band of crowd sizes. Batches that are alike keep
+        # BatchNorm's statistics steady, so that they say nothing about a crop's count.
+        return self._by_crowd_size[int((band[0] + rng.random()) / band[1] * len(self._by_crowd_size))]
+
+    def _daylight_crop(self, band: tuple[int, int], side_px: int, rng: np.random.Generator) -> _Crop:
+        places, recipe, kind = (
+            [each for folder in self.corpus.empty for each in folder],
+            self.recipe,
+            rng.random(),
+        )
+        heads_xy, dense = _NO_HEADS, False
+        if kind < recipe.empty_share * 0.1:
+            crop_bgr = picture_of_nothing(side_px, rng)
+        elif kind < recipe.empty_share * 0.45 and places:
+            decoy = heap_of_things if rng.random() < 0.6 else wallpaper
+            crop_bgr = decoy(places[rng.integers(len(places))], side_px, rng)
+        elif kind < recipe.empty_share and places:
+            crop_bgr, _ = random_crop(places[rng.integers(len(places))], _NO_HEADS, side_px, rng)
+        else:
+            picture = self._crowd(kind, band, rng)
             crop_bgr, heads_xy = random_crop(picture.frame_bgr, picture.heads_xy, side_px, rng)
             dense = picture.of_dense_set
-        sigma_px = head_sigmas_px(heads_xy, dense) if recipe.as_in_the_paper else recipe.head_sigma_px
         seen_bgr = degrade(crop_bgr, rng)
         if rng.random() < recipe.starved_share:
             seen_bgr = starve(seen_bgr, rng)
-        return seen_bgr, density_target(heads_xy, (side_px, side_px), sigma_px)[None], crop_bgr
+        return _Crop(seen_bgr, crop_bgr, heads_xy, dense)
+
+    def _venue_crop(
+        self, band: tuple[int, int], side_px: int, rng: np.random.Generator, variety: Variety
+    ) -> _Crop:
+        kind, plain, heads_xy = rng.random(), rng.random() < variety.plain, _NO_HEADS
+        if kind < self.recipe.empty_share * 0.1:
+            crop_bgr = picture_of_nothing(side_px, rng)
+        elif kind < self.recipe.empty_share and self.corpus.empty:
+            crop_bgr = self._negative(side_px, rng)
+        else:
+            picture = self._crowd(kind, band, rng)
+            if plain:
+                crop_bgr, heads_xy = plain_crop(picture.frame_bgr, picture.heads_xy, side_px, rng)
+            else:
+                crop_bgr, heads_xy = slanted_crop(picture.frame_bgr, picture.heads_xy, side_px, rng, variety)
+                if rng.random() < variety.pasted and self.corpus.empty:
+                    crop_bgr, heads_xy = pasted_over(crop_bgr, heads_xy, self._negative(side_px, rng), rng)
+                if rng.random() < variety.littered:
+                    crop_bgr = littered(crop_bgr, rng, most=900)
+        if plain:
+            return _Crop(crop_bgr, crop_bgr, heads_xy)
+        seen_bgr = stage_lit(crop_bgr, rng) if rng.random() < variety.stage_lit else crop_bgr
+        if rng.random() < variety.degraded:
+            seen_bgr = degrade(seen_bgr, rng)
+        for share, fault in ((variety.interlaced, interlaced), (variety.streamed, streamed)):
+            if rng.random() < share:
+                seen_bgr = fault(seen_bgr, rng)
+        return _Crop(seen_bgr, crop_bgr, heads_xy)
+
+    def _negative(self, side_px: int, rng: np.random.Generator) -> Frame:
+        picture = negative(self.corpus.empty, self.hard.draw(rng), side_px)
+        return np.ascontiguousarray(picture[:, :: rng.choice([-1, 1])])

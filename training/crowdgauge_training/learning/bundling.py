@@ -7,24 +7,37 @@ import numpy as np
 
 from crowdgauge_engine.backends.openvino_cpu import OpenVinoBackend
 from crowdgauge_engine.bundle import Bundle
-from crowdgauge_engine.card import MeasuredError
+from crowdgauge_engine.card import Card, MeasuredError
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import Frame
+from crowdgauge_engine.network.model import HybridAttentionNetwork
 from crowdgauge_training.evaluation import evaluate, evenly
+from crowdgauge_training.learning.batches import Batches
 from crowdgauge_training.learning.corpus import Corpus
-from crowdgauge_training.learning.quantisation import to_int8
+from crowdgauge_training.learning.equalising import equalise
+from crowdgauge_training.learning.export import to_onnx
+from crowdgauge_training.learning.quantisation import input_ranges, to_int8
+from crowdgauge_training.recipes import Recipe
 
 MAX_INT8_COUNT_CHANGE = 0.015
 _CALIBRATION_PICTURES = 96
 
 
-def finished(bundle: Bundle, corpus: Corpus, int8: bool, say: Callable[[str], None]) -> Bundle:
-    if int8:
-        calibration, checks = (
-            [each.frame_bgr for each in pictures]
-            for pictures in (evenly(corpus.crowds, _CALIBRATION_PICTURES), corpus.validation)
+def finished(
+    network: HybridAttentionNetwork,
+    card: Card,
+    parent: Bundle | None,
+    corpus: Corpus,
+    recipe: Recipe,
+    say: Callable[[str], None],
+) -> Bundle:
+    calibration = _calibration_frames(corpus, recipe)
+    equalise(network, calibration)
+    bundle = Bundle(card, to_onnx(network, parent))
+    if recipe.int8:
+        bundle = with_int8_if_faithful(
+            bundle, calibration, [each.frame_bgr for each in corpus.validation], say
         )
-        bundle = with_int8_if_faithful(bundle, calibration, checks, say)
     counter, errors = Counter.on_cpu(bundle), []
     held_out = [("validation split", corpus.validation_images)]
     for name, images in held_out + [(found.name, found.images) for found in corpus.test_sets]:
@@ -34,11 +47,24 @@ def finished(bundle: Bundle, corpus: Corpus, int8: bool, say: Callable[[str], No
     return replace(bundle, card=bundle.card.model_copy(update={"measured_errors": tuple(errors)}))
 
 
+def _calibration_frames(corpus: Corpus, recipe: Recipe) -> list[Frame]:
+    """With all that the network has learned to see, or INT8 would clip what coloured light does to it."""
+    frames_bgr = [each.frame_bgr for each in evenly(corpus.crowds, _CALIBRATION_PICTURES)]
+    if recipe.variety:
+        batches = Batches(corpus, recipe, seed=0)
+        for index in range(0, len(frames_bgr), 2):
+            frames_bgr[index] = np.hstack(list(batches[index].crops_bgr.numpy()))
+    return frames_bgr
+
+
 def with_int8_if_faithful(
     bundle: Bundle, calibration_bgr: Sequence[Frame], checks_bgr: Sequence[Frame], say: Callable[[str], None]
 ) -> Bundle:
     """The frames are at their working sizes."""
-    quantised = replace(bundle, int8_ir=to_int8(bundle.network_onnx, calibration_bgr))
+    if ranges := input_ranges(bundle.network_onnx, calibration_bgr):
+        quantised = replace(bundle, int8_ranges=ranges)
+    else:
+        quantised = replace(bundle, int8_ir=to_int8(bundle.network_onnx, calibration_bgr))
     exact, rounded = (
         np.array([cells.sum() for cells in backend.infer(checks_bgr)])
         for backend in (OpenVinoBackend(bundle, exact=True), OpenVinoBackend(quantised))

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, cycle
 
 import cv2
 import numpy as np
@@ -13,13 +14,18 @@ from crowdgauge_engine.frames import Frame, images_in, read_image, resize, size_
 from crowdgauge_training.evaluation import evenly
 from crowdgauge_training.labels.fit import require_same_size
 from crowdgauge_training.labels.image import EmptyScenes, LabelledImage, LabelledSet, Points, inside
+from crowdgauge_training.learning.negatives import negative
 from crowdgauge_training.learning.paper import DENSE_SET_HEADS
 from crowdgauge_training.recipes import Recipe
 from crowdgauge_training.simulation.crowd import CYCLE_S
 from crowdgauge_training.simulation.pinhole import PinholeCamera
 from crowdgauge_training.simulation.venue import DEMO_SEED, SimulatedVenue
+from crowdgauge_training.spoiling import COLOURED, H264, TURNED
 
 MIN_IMAGES = 4
+HELD_OUT = "held-out"
+_EMPTY_HELD_OUT_EVERY = 10
+_HELD_OUT_NEGATIVES = 160
 _FRAMES_PER_VENUE = 5
 _NO_HEADS = np.empty((0, 2))
 _THUMBNAIL_SIDE = 32
@@ -32,23 +38,28 @@ class Picture:
     frame_bgr: Frame
     heads_xy: Points
     of_dense_set: bool = False
+    partly_labelled: bool = False
 
 
 @dataclass
 class Corpus:
     crowds: list[Picture] = field(default_factory=list)
-    empty: list[Picture] = field(default_factory=list)
+    empty: list[list[Frame]] = field(default_factory=list)
+    """Folder by folder."""
     simulated: list[Picture] = field(default_factory=list)
     validation: list[Picture] = field(default_factory=list)
     """At their working sizes."""
     validation_images: list[LabelledImage] = field(default_factory=list)
+    other_validation: dict[str, list[Picture]] = field(default_factory=dict)
+    """By name: other cameras, negatives, and spoilt copies of `validation`."""
     test_sets: list[LabelledSet] = field(default_factory=list)
     """Only for the card, once the checkpoint has been chosen."""
     credits: list[TrainingData] = field(default_factory=list)
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256()
-        for picture in self.crowds + self.empty + self.validation:
+        empty = [Picture(frame_bgr, _NO_HEADS) for folder in self.empty for frame_bgr in folder]
+        for picture in chain(self.crowds, empty, self.validation, *self.other_validation.values()):
             digest.update(repr(picture.frame_bgr.shape).encode() + picture.heads_xy.round(2).tobytes())
         return digest.hexdigest()
 
@@ -61,19 +72,23 @@ def load_corpus(
         [_thumbnail(read_image(image.path)) for found in corpus.test_sets for image in found.images]
     ).reshape(-1, _THUMBNAIL_SIDE**2)
     for found in sets:
-        if found.split != "test":
+        if found.split == "validation":
+            corpus.other_validation[found.name] = [
+                replace(
+                    at_working_size(read_image(image.path), image.heads_xy, WorkingSizes()),
+                    partly_labelled=found.partly_labelled,
+                )
+                for image in found.images
+            ]
+        elif found.split != "test":
             _add_set(corpus, found, test_thumbnails, recipe, say)
     if len(corpus.crowds) + len(corpus.validation) < MIN_IMAGES or not corpus.crowds:
         raise UserError(f"Training needs at least {MIN_IMAGES} labelled images that are not test images.")
 
+    if recipe.variety:
+        _add_spoilt_copies(corpus)
     if empty:
-        paths = images_in(empty.folder)
-        if not paths:
-            raise UserError(f"{empty.folder} holds no images.")
-        corpus.empty = [Picture(read_image(path), _NO_HEADS) for path in paths]
-        corpus.credits.append(
-            TrainingData(name="pictures without people", images=len(paths), terms=empty.terms)
-        )
+        _add_empty(corpus, empty, recipe)
     corpus.simulated = _simulated_pictures(recipe.simulated_venues)
     if corpus.simulated:
         terms = f"drawn by Crowdgauge's simulator, as the demo is; {recipe.simulated_share:.0%} of the crops"
@@ -114,6 +129,37 @@ def _add_set(
         else:
             corpus.crowds.append(replace(picture, of_dense_set=dense))
     corpus.credits.append(TrainingData(name=found.name, images=max(len(usable) - held, 0), terms=found.terms))
+
+
+def _add_spoilt_copies(corpus: Corpus) -> None:
+    """Of the fuller half of the held-out pictures, as a dense crowd suffers most."""
+    fuller = sorted(corpus.validation, key=lambda picture: len(picture.heads_xy))[
+        len(corpus.validation) // 2 :
+    ]
+    for name, kinds in (("coloured", COLOURED), ("H.264", H264), ("turned", TURNED)):
+        corpus.other_validation[name] = [
+            Picture(*spoil(picture.frame_bgr, picture.heads_xy))
+            for picture, spoil in zip(fuller, cycle(kinds.values()))
+        ]
+
+
+def _add_empty(corpus: Corpus, empty: EmptyScenes, recipe: Recipe) -> None:
+    held_out = []
+    for folder in empty.folders:
+        places = [read_image(path) for path in images_in(folder)]
+        if not places:
+            raise UserError(f"{folder} holds no images.")
+        if recipe.variety and len(places) >= _EMPTY_HELD_OUT_EVERY:
+            held_out.append(places[::_EMPTY_HELD_OUT_EVERY])
+            del places[::_EMPTY_HELD_OUT_EVERY]
+        corpus.empty.append(places)
+    if held_out:
+        corpus.other_validation["negatives"] = [
+            Picture(negative(held_out, number, recipe.crop_px), _NO_HEADS)
+            for number in range(_HELD_OUT_NEGATIVES)
+        ]
+    images = sum(map(len, corpus.empty))
+    corpus.credits.append(TrainingData(name="pictures without people", images=images, terms=empty.terms))
 
 
 def at_working_size(frame_bgr: Frame, heads_xy: Points, sizes: WorkingSizes) -> Picture:

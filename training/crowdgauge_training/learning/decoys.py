@@ -47,3 +47,37 @@ def wallpaper(source_bgr: Frame, side_px: int, rng: np.random.Generator) -> Fram
     turn = cv2.getRotationMatrix2D((0, 0), rng.uniform(-30, 30), 1)
     border = cv2.BORDER_WRAP if rng.random() < 0.5 else cv2.BORDER_REFLECT
     return cv2.warpAffine(tile, turn, (side_px, side_px), borderMode=border)
+
+
+def scattered_tiles(source_bgr: Frame, side_px: int, rng: np.random.Generator) -> Frame:
+    """A place shrunk until its grain is the size of far heads. Each tile is turned and shifted."""
+    tile_px = round(np.exp(rng.uniform(np.log(36), np.log(200))))
+    tile = resize(source_bgr, (tile_px, tile_px))
+    across = side_px // tile_px + 2
+
+    def another() -> Frame:
+        shifted = np.roll(tile, rng.integers(tile_px, size=2), axis=(0, 1))
+        return np.rot90(shifted, int(rng.integers(4)))[:: rng.choice([-1, 1])]
+
+    floor = np.vstack([np.hstack([another() for _ in range(across)]) for _ in range(across)])
+    left, top = rng.integers(tile_px, size=2)
+    return np.ascontiguousarray(floor[top : top + side_px, left : left + side_px])
+
+
+def littered(ground_bgr: Frame, rng: np.random.Generator, most: int = 2500) -> Frame:
+    """Scraps of paper, cups or leaves, in drifts."""
+    picture, ground_wh = ground_bgr.copy(), size_wh(ground_bgr)
+    radius_px = np.exp(rng.uniform(np.log(0.9), np.log(5)))
+    count = round(np.exp(rng.uniform(np.log(0.04), 0)) * most / max(radius_px / 2, 1) ** 2)
+    centres = rng.uniform(0, ground_wh, (count, 2))
+    drifts = resize(rng.uniform(0, 1.3, (4, 4)).astype(np.float32), ground_wh)
+    centres = centres[rng.random(count) < drifts[centres[:, 1].astype(int), centres[:, 0].astype(int)]]
+    palette = rng.uniform(0, 255, (rng.integers(1, 7), 3))
+    palette += (rng.choice([20, 245, 245]) - palette) * rng.random()
+    squash = rng.uniform(0.3, 1)
+    for centre in centres:
+        axes = radius_px * rng.lognormal(0, 0.3) * np.array([1, squash * rng.uniform(0.6, 1)])
+        colour = palette[rng.integers(len(palette))] * rng.uniform(0.75, 1.1)
+        box = (centre.tolist(), (2 * axes).tolist(), rng.uniform(0, 180))
+        cv2.ellipse(picture, box, colour.tolist(), cv2.FILLED, cv2.LINE_AA)
+    return np.asarray(cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.3, 0.7)))

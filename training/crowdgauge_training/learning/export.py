@@ -13,6 +13,7 @@ from onnx import numpy_helper
 from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.card import SIZE_MULTIPLE
 from crowdgauge_engine.network.model import HybridAttentionNetwork
+from crowdgauge_engine.network.stored import in_eight_bits
 
 
 def to_onnx(network: HybridAttentionNetwork, parent: Bundle | None) -> bytes:
@@ -20,11 +21,19 @@ def to_onnx(network: HybridAttentionNetwork, parent: Bundle | None) -> bytes:
     if parent is None:
         return _traced(network)
     model, weights = onnx.load_from_string(parent.network_onnx), network.state_dict()
-    for stored in model.graph.initializer:
-        if stored.name in weights:
-            as_stored = onnx.helper.tensor_dtype_to_np_dtype(stored.data_type)
-            array = weights[stored.name].cpu().numpy().astype(as_stored)
-            stored.CopyFrom(numpy_helper.from_array(array, stored.name))
+    stored = {tensor.name: tensor for tensor in model.graph.initializer}
+    for name in stored.keys() & weights.keys():
+        array, as_stored = (
+            weights[name].cpu().numpy(),
+            onnx.helper.tensor_dtype_to_np_dtype(stored[name].data_type),
+        )
+        eight_bits = as_stored == np.int8
+        for new in (
+            in_eight_bits(name, array)
+            if eight_bits
+            else [numpy_helper.from_array(array.astype(as_stored), name)]
+        ):
+            stored[new.name].CopyFrom(new)
     return bytes(model.SerializeToString())
 
 
@@ -32,10 +41,12 @@ def _traced(network: HybridAttentionNetwork) -> bytes:
     """Any batch and size. BatchNorm is left unfolded, so that `from_bundle` gets the same network back."""
     batch, rows, columns = (torch.export.Dim(name) for name in ("batch", "rows", "columns"))
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    # Several windows each way, or the tracer would take their number for fixed.
+    example = torch.zeros(2, 33 * SIZE_MULTIPLE, 47 * SIZE_MULTIPLE, 3, dtype=torch.uint8)
     with warnings.catch_warnings(action="ignore"):  # PyTorch warns about its own internals.
         program = torch.onnx.export(
             network.eval(),
-            (torch.zeros(2, 4 * SIZE_MULTIPLE, 6 * SIZE_MULTIPLE, 3, dtype=torch.uint8),),
+            (example,),
             input_names=["frames_bgr"],
             output_names=["density"],
             dynamic_shapes=({0: batch, 1: SIZE_MULTIPLE * rows, 2: SIZE_MULTIPLE * columns},),
@@ -45,10 +56,13 @@ def _traced(network: HybridAttentionNetwork) -> bytes:
         )
     assert program is not None
     onnxscript.optimizer.inline(program.model)
-    onnxscript.optimizer.fold_constants(program.model)
+    onnxscript.optimizer.fold_constants(
+        program.model, should_fold=lambda node: False if node.op_type == "Transpose" else None
+    )
     onnxscript.optimizer.remove_unused_nodes(program.model)
     model = program.model_proto
     _store_kernels_in_fp16(model.graph)
+    _store_matrices_in_eight_bits(model.graph)
     # The exporter notes stack traces, and with them the paths of the machine that trained.
     graph = model.graph
     items: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
@@ -68,4 +82,17 @@ def _store_kernels_in_fp16(graph: onnx.GraphProto) -> None:
         node.input[1] = f"{name}.fp32"
         graph.node.insert(
             0, onnx.helper.make_node("Cast", [name], [node.input[1]], to=onnx.TensorProto.FLOAT)
+        )
+
+
+def _store_matrices_in_eight_bits(graph: onnx.GraphProto) -> None:
+    stored = {tensor.name: tensor for tensor in graph.initializer}
+    for node in [node for node in graph.node if node.op_type == "Transpose" and node.input[0] in stored]:
+        name = node.input[0]
+        rounded, step = in_eight_bits(name, numpy_helper.to_array(stored[name]))
+        stored[name].CopyFrom(rounded)
+        graph.initializer.append(step)
+        node.input[0] = f"{name}.fp32"
+        graph.node.insert(
+            0, onnx.helper.make_node("DequantizeLinear", [name, step.name], [node.input[0]], axis=0)
         )

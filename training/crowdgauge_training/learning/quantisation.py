@@ -12,10 +12,13 @@ import numpy as np
 import openvino as ov
 from numpy.typing import NDArray
 
+from crowdgauge_engine.backends.openvino_int8 import matrix_products
 from crowdgauge_engine.frames import Frame
 
 _LARGEST_WEIGHT = 127 / 2
 """In steps. NNCF halves the range, for the sake of processors without VNNI."""
+_COARSEST_STEP = 0.35
+"""Of an input's typical size. One with a few huge values stays in floating point."""
 
 
 def _fusion_and_after(network: ov.Model) -> list[str]:
@@ -81,3 +84,28 @@ def to_int8(network_onnx: bytes, calibration_bgr: Sequence[Frame]) -> tuple[byte
         xml = Path(folder, "int8.xml")
         ov.save_model(quantised, xml, compress_to_fp16=False)
         return xml.read_bytes(), xml.with_suffix(".bin").read_bytes()
+
+
+def input_ranges(network_onnx: bytes, calibration_bgr: Sequence[Frame]) -> dict[str, tuple[float, float]]:
+    """For each product with a stored matrix that rounding suits. Empty for a network that has none."""
+    core = ov.Core()
+    network = core.read_model(network_onnx)
+    if not (products := matrix_products(network)):
+        return {}
+    figures = []
+    for inputs in (product.input_value(0) for product in products.values()):
+        each = (
+            (ov.opset13.reduce_min, inputs),
+            (ov.opset13.reduce_max, inputs),
+            (ov.opset13.reduce_mean, ov.opset13.multiply(inputs, inputs)),
+        )
+        figures += [reduce(values, np.arange(3), False) for reduce, values in each]
+    measure = core.compile_model(ov.Model(figures, network.get_parameters()), "CPU")
+    seen = np.array([list(measure(frame_bgr[None]).values()) for frame_bgr in calibration_bgr])
+    lows, highs, powers = seen.reshape(len(seen), -1, 3).T
+    ranges = zip(products, lows.min(axis=1), highs.max(axis=1), np.sqrt(powers.mean(axis=1)), strict=True)
+    return {
+        name: (min(float(low), 0), float(high))
+        for name, low, high, typical in ranges
+        if (high - low) / 255 < _COARSEST_STEP * typical
+    }

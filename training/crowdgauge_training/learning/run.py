@@ -16,8 +16,7 @@ from crowdgauge_engine.network.model import HybridAttentionNetwork
 from crowdgauge_training.labels.image import EmptyScenes, LabelledSet
 from crowdgauge_training.learning.bundling import finished
 from crowdgauge_training.learning.checkpoints import RunFolder
-from crowdgauge_training.learning.corpus import load_corpus
-from crowdgauge_training.learning.export import to_onnx
+from crowdgauge_training.learning.corpus import HELD_OUT, load_corpus
 from crowdgauge_training.learning.folds import split_off
 from crowdgauge_training.learning.processes import joined_process
 from crowdgauge_training.learning.trainer import Trainer, starting_network
@@ -71,6 +70,7 @@ def run(job: Job) -> Card | None:
     training = f"recipe {job.recipe_name}, {trainer.step} steps, seed {job.seed}{taught}; {hardware}"
     inherited = [data for model in (job.parent, job.teacher) if model for data in model.card.training_data]
     card = Card(
+        format_version=2 if job.recipe.architecture == "haf-dino" else 1,
         name=job.out.stem,
         architecture=job.recipe.architecture,
         training=f"{job.parent.card.training}; then {training}" if job.parent else training,
@@ -79,7 +79,7 @@ def run(job: Job) -> Card | None:
     network = HybridAttentionNetwork(card.architecture, card.normalisation)
     network.load_state_dict(folder.load_best())
     say("Exporting the checkpoint that validated best, and measuring it.")
-    bundle = finished(Bundle(card, to_onnx(network, job.parent)), corpus, job.recipe.int8, say)
+    bundle = finished(network, card, job.parent, corpus, job.recipe, say)
     bundle.save(job.out)
     return bundle.card
 
@@ -112,9 +112,16 @@ def _train_with_progress(trainer: Trainer, job: Job, console: Console) -> None:
             curves.add_scalar("train/loss", result.loss, result.step)
             curves.add_scalar("train/rate", result.rate, result.step)
             if result.validation or result.step % _LINE_EVERY_STEPS == 0:
-                line = f"Step {result.step}/{job.recipe.all_steps}: loss {sum(losses) / len(losses):.3f}"
-                for name, value in asdict(result.validation).items() if result.validation else ():
-                    curves.add_scalar(f"validation/{name}", value, result.step)
-                    line += f", validation {name} {value:.2f}"
-                console.print(line)
+                console.print(
+                    f"Step {result.step}/{job.recipe.all_steps}: loss {sum(losses) / len(losses):.3f}"
+                )
+                for group, validation in result.validation.items():
+                    figures = asdict(validation).items()
+                    for name, value in figures:
+                        curves.add_scalar(
+                            f"{'validation' if group == HELD_OUT else group}/{name}", value, result.step
+                        )
+                    console.print(
+                        f"  {group}: " + ", ".join(f"{name} {value:.2f}" for name, value in figures)
+                    )
                 losses.clear()

@@ -74,7 +74,7 @@ def run(job: Job, say: Callable[[str], None]) -> Verdict:
         }
     )
     bundle = Bundle(card, to_onnx(network, job.parent))
-    if job.parent.int8_ir:
+    if old.int8_count_change is not None:
         frames = [each.frame_bgr for each in evenly(pictures, _CALIBRATION_FRAMES)]
         bundle = with_int8_if_faithful(
             bundle, frames + crowds[:_CALIBRATION_CROWDS], frames + [each.frame_bgr for each in held_out], say

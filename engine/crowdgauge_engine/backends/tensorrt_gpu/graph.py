@@ -3,11 +3,15 @@
 TensorRT 11 has no FP16 flag: a strongly typed network computes in the types that its graph states.
 """
 
+from typing import Any
+
 import numpy as np
 import onnx
+from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from crowdgauge_engine.backends.interface import NotOurNetwork
+from crowdgauge_engine.network.stored import stored_weights
 
 PLUGIN_NAMESPACE = "crowdgauge"
 PLUGIN_NAME = "softmax_fusion"
@@ -21,6 +25,7 @@ def fp16_graph(network_onnx: bytes, *, plugin: bool) -> onnx.ModelProto:
         _widen_bytes_first(graph)
         _fold_into_fp16_convolutions(graph)
         _replace_fusion(graph, plugin)
+        _narrow_constants(graph)
     except (KeyError, ValueError):
         raise NotOurNetwork from None
     if plugin:
@@ -35,6 +40,19 @@ def _only(graph: onnx.GraphProto, op_type: str, reading: str | None = None) -> o
     return node
 
 
+def _constants(graph: onnx.GraphProto) -> dict[str, NDArray[Any]]:
+    """The stored weights, and what the graph makes of them alone."""
+    values = stored_weights(graph)
+    for node in graph.node:
+        if node.op_type == "Constant" and node.attribute[0].name == "value":
+            values[node.output[0]] = numpy_helper.to_array(node.attribute[0].t)
+        elif node.op_type in ("Cast", "DequantizeLinear", "Transpose") and node.input[0] in values:
+            source = values[node.input[0]]
+            if source.dtype.kind == "f":
+                values[node.output[0]] = source.T if node.op_type == "Transpose" else source
+    return values
+
+
 def _insert_before(graph: onnx.GraphProto, node: onnx.NodeProto, new: onnx.NodeProto) -> None:
     graph.node.insert([each.output[0] for each in graph.node].index(node.output[0]), new)
 
@@ -47,17 +65,13 @@ def _cast_input(graph: onnx.GraphProto, node: onnx.NodeProto, index: int, to: in
 
 def _widen_bytes_first(graph: onnx.GraphProto) -> None:
     """A cast is all that TensorRT will do with a uint8 tensor."""
-    _cast_input(graph, _only(graph, "Transpose", graph.input[0].name), 0, TensorProto.FLOAT)
+    (first,) = (node for node in graph.node if graph.input[0].name in node.input and node.op_type != "Shape")
+    _cast_input(graph, first, 0, TensorProto.FLOAT)
 
 
 def _fold_into_fp16_convolutions(graph: onnx.GraphProto) -> None:
     """BatchNorm is folded beforehand, in float64: a variance can pass FP16's range."""
-    values = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    values |= {
-        node.output[0]: values[node.input[0]]
-        for node in graph.node
-        if node.op_type == "Cast" and node.input[0] in values
-    }
+    values = _constants(graph)
     norms = {node.input[0]: node for node in graph.node if node.op_type == "BatchNormalization"}
     convolutions = [node for node in graph.node if node.op_type == "Conv"]
     for conv in convolutions:
@@ -75,7 +89,7 @@ def _fold_into_fp16_convolutions(graph: onnx.GraphProto) -> None:
 
 
 def _replace_fusion(graph: onnx.GraphProto, plugin: bool) -> None:
-    softmax = _only(graph, "Softmax")
+    softmax = _only(graph, "Softmax", _only(graph, "Sigmoid").output[0])
     product = _only(graph, "Mul", softmax.output[0])
     total = _only(graph, "ReduceSum", product.output[0])
     features_at = 1 - list(product.input).index(softmax.output[0])
@@ -90,6 +104,26 @@ def _replace_fusion(graph: onnx.GraphProto, plugin: bool) -> None:
     else:
         _cast_input(graph, softmax, 0, TensorProto.FLOAT)
         _cast_input(graph, product, features_at, TensorProto.FLOAT)
+
+
+def _narrow_constants(graph: onnx.GraphProto) -> None:
+    """A transformer's matrices, gains and biases become FP16, as the tensors that they meet are."""
+    values, narrow = _constants(graph), set[str]()
+    for node in graph.node:
+        if node.op_type == "Cast":
+            narrow.update(
+                node.output if helper.get_node_attr_value(node, "to") == TensorProto.FLOAT16 else ()
+            )
+        elif node.op_type == "Expand" and node.input[0].endswith("registers"):
+            narrow.add(node.input[0])
+        if node.op_type not in ("Cast", "Shape", PLUGIN_NAME) and narrow.intersection(node.input):
+            narrow.update(node.output)
+            for index, name in enumerate(node.input):
+                if name in values and values[name].dtype == np.float32 and node.op_type != "Resize":
+                    node.input[index] = f"{node.output[0]}.{index}.fp16"
+                    graph.initializer.append(
+                        numpy_helper.from_array(values[name].astype(np.float16), node.input[index])
+                    )
 
 
 def _drop_unused(graph: onnx.GraphProto) -> None:
