@@ -8,6 +8,9 @@ from functools import cached_property
 from typing import TypeAlias
 
 MAX_AGE_S = 3.0
+LONGEST_KEY_INTERVAL_S = 10.0
+HYSTERESIS = 0.9
+"""A level eases only once the crowd is under this share of its limit."""
 WHOLE_FRAME = "all"
 GROUP_TOTAL = "total"
 """A group's reading has the group's name for its camera, and this for its zone."""
@@ -28,6 +31,7 @@ class Status(StrEnum):
     FROZEN = "frozen"
     DARK = "dark"
     BLANK = "blank"
+    OBSCURED = "obscured"
     DAMAGED = "damaged"
     MOVED = "moved"
     ERROR = "error"
@@ -102,6 +106,10 @@ class Reading:
     """In its most crowded few square metres, where the camera is calibrated."""
     limits: Limits | None = None
     age_s: float | None = None
+    reason: str = ""
+    """Why there is no count, in a sentence, where that is known."""
+    held_at: Level | None = None
+    """A level that stands though the figures are lower, as while its alarm does."""
 
     def __post_init__(self) -> None:
         figures = [each for each in (self.count, self.density, self.peak_density) if each is not None]
@@ -119,9 +127,22 @@ class Reading:
     @cached_property
     def level(self) -> Level | None:
         """None where the zone has no limits."""
-        if self.limits is None:
+        if not (self.limits or self.held_at):
             return None
-        return Level.UNKNOWN if self.count is None else self.limits.level(self)
+        if self.count is None:
+            return Level.UNKNOWN
+        return worst(self.limits.level(self) if self.limits else None, self.held_at)
+
+    @property
+    def is_easing(self) -> bool:
+        """Its figures are well under the level at which it is held."""
+        if self.count is None or self.limits is None or self.held_at not in RISING:
+            return False
+        return RISING.index(self.limits.level(self, HYSTERESIS)) < RISING.index(self.held_at)
+
+
+def worst(*levels: Level | None) -> Level | None:
+    return min(levels, key=WORST_FIRST.index)
 
 
 def place_name(place: Place) -> str:
@@ -129,12 +150,22 @@ def place_name(place: Place) -> str:
     return camera if zone == WHOLE_FRAME else f"{camera} › {zone}"
 
 
-def figures_text(reading: Reading) -> str:
+def figures_text(reading: Reading, level: Level | None = None) -> str:
+    """With a `level`, it gives that level's limit which the crowd is furthest over."""
     if reading.count is None:
         return "unknown"
-    parts = [f"{reading.count:,.0f} people"]
+    texts = {"count": f"{reading.count:,.0f} {'person' if round(reading.count) == 1 else 'people'}"}
     if reading.density is not None:
-        parts.append(f"{reading.density:.1f} per m²")
+        texts["density"] = f"{reading.density:.1f} per m²"
     if reading.peak_density is not None:
-        parts.append(f"peak {reading.peak_density:.1f}")
-    return ", ".join(parts)
+        texts["peak_density"] = f"peak {reading.peak_density:.1f} per m²"
+    if not (reading.limits and level in RISING[1:]):
+        return ", ".join(texts.values())
+    limits = {name: steps[RISING.index(level) - 1] for name, steps in vars(reading.limits).items() if steps}
+    name = max(limits, key=lambda each: getattr(reading, each) / limits[each])
+    if name != "count":
+        return f"{texts['count']}, {texts[name]}, limit {limits[name]:g}"
+    assert reading.limits.count is not None
+    capacity = reading.limits.count[-1]
+    share = "" if level is Level.CRITICAL else f"limit {limits[name] / capacity:.0%} of "
+    return f"{texts['count']}, {share}capacity {capacity:,.0f}"

@@ -38,6 +38,10 @@ _MAX_STEP_S = 1.0
 _TEST = Subject(Kind.TEST, "Test alarm", WHOLE_FRAME)
 
 
+class AnswersAnother(UserError):
+    """An acknowledgement of an earlier alarm, or of a lower level, must not silence this one."""
+
+
 @dataclass(frozen=True)
 class Moment:
     steady_s: float
@@ -55,6 +59,8 @@ class AlarmDesk:
         self.soundings = 0
         """Goes up each time that the alarm should be heard."""
         self._alarms: dict[Subject, Alarm] = {}
+        self._latest: dict[Subject, Alarm] = {}
+        """Those that have ended too."""
         self._stories: dict[Subject, list[Event]] = {}
         self._shelves: dict[Subject, Event] = {}
         self._judge = Judge(self._alarms, self._shelves)
@@ -143,9 +149,12 @@ class AlarmDesk:
     def acknowledge(self, alarm: Alarm, who: str, note: str = "") -> None:
         """`alarm` is as the operator saw it."""
         with self.lock:
-            who, current = _require_name(who), self._alarms.get(alarm.subject)
-            if current and WORST_FIRST.index(current.level) < WORST_FIRST.index(alarm.level):
-                raise UserError(f"It has become {current.level} meanwhile: acknowledge it again.")
+            who, current = require_name(who), self._alarms.get(alarm.subject)
+            latest = self._latest.get(alarm.subject, alarm)
+            if latest.call != alarm.call:
+                worse = latest.raised_s == alarm.raised_s
+                news = f"It has become {latest.level}" if worse else "It ended and was raised anew"
+                raise AnswersAnother(f"{news} meanwhile: acknowledge it again.")
             # One that has just ended by itself still gets its name and note.
             event = self._event(
                 alarm.subject, Change.ACKNOWLEDGED, (current or alarm).level, note.strip(), who
@@ -163,9 +172,7 @@ class AlarmDesk:
             if alarm and alarm.level is Level.CRITICAL:
                 raise UserError("A critical alarm cannot be shelved: acknowledge it instead.")
             until_s = self._now().local.timestamp() + min(duration_s, MAX_SHELF_S)
-            self._decide(
-                self._event(subject, Change.SHELVED, None, note.strip(), _require_name(who), until_s)
-            )
+            self._decide(self._event(subject, Change.SHELVED, None, note.strip(), require_name(who), until_s))
 
     def unshelve(self, subject: Subject) -> None:
         with self.lock:
@@ -236,12 +243,11 @@ class AlarmDesk:
         until_s: float | None = None,
     ) -> Event:
         # What has no camera of its own belongs with the live ones, if there are any.
-        origins = {*self._origins.values(), *[Origin.LIVE] * bool(self._nodes or self._conditions)}
+        origins = {*self._origins.values(), *[Origin.LIVE] * bool(self._nodes)}
         shared = next((each for each in Origin if each in origins), Origin.SIMULATED)
         earlier = self._alarms.get(subject) or self._shelves.get(subject)
         origin = earlier.origin if earlier else self._origins.get(subject.place, shared)
-        # A text field can cut an emoji in half, and half of one cannot be stored.
-        note, who = (text.encode(errors="replace").decode() for text in (note, who))
+        note, who = as_stored(note), as_stored(who)
         return Event(self._now().local.timestamp(), subject, change, origin, level, note, who, until_s)
 
     def tell(self, event: Event) -> None:
@@ -259,14 +265,19 @@ class AlarmDesk:
         else:
             story = self._stories.pop(subject, [])
             if alarm := after(self._alarms.pop(subject, None), event):
-                self._alarms[subject] = alarm
+                self._alarms[subject] = self._latest[subject] = alarm
                 self._stories[subject] = [event] if event.change is Change.RAISED else [*story, event]
 
     def sound(self) -> None:
         self.soundings, self._sounded_s = self.soundings + 1, self._now().steady_s
 
 
-def _require_name(who: str) -> str:
+def require_name(who: str) -> str:
     if not who.strip():
         raise UserError("Give your name, for the record.")
     return who.strip()
+
+
+def as_stored(text: str) -> str:
+    """A text field can cut an emoji in half, and half of one cannot be stored."""
+    return text.encode(errors="replace").decode()

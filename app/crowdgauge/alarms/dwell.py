@@ -1,10 +1,8 @@
 """When a zone's level has held for long enough to be believed."""
 
-from crowdgauge.reading import RISING, Level, Reading, Status
+from crowdgauge.reading import HYSTERESIS, RISING, Level, Reading, Status
 from crowdgauge.venue.model import AlarmSettings
 
-HYSTERESIS = 0.9
-"""An alarm eases only once the crowd is under this share of its limit."""
 _SLOW = 0.25
 
 

@@ -1,8 +1,11 @@
 """Alarms, and what happens to them. The events are all that is stored: the alarms follow from them."""
 
+import hashlib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Self
 
 from crowdgauge.reading import Level, Origin, Place, place_name
 
@@ -20,6 +23,15 @@ class Kind(StrEnum):
     FAULT = "fault"
     """Of this computer."""
     TEST = "test"
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        """A later release's kind is an alarm all the same, and keeps its name."""
+        if not (isinstance(value, str) and re.fullmatch(r"[a-z][\w -]{0,39}", value)):
+            return None
+        kind = str.__new__(cls, value)
+        kind._name_ = kind._value_ = value
+        return kind
 
 
 class Change(StrEnum):
@@ -62,6 +74,12 @@ class Event:
     until_s: float | None = None
     """The end of a shelving."""
 
+    @property
+    def id(self) -> str:
+        """The same whenever it is sent again, also after a restart."""
+        told = (self.unix_s, self.subject.kind.value, self.subject.place, self.change.value)
+        return hashlib.sha256(repr(told).encode()).hexdigest()[:16]
+
     def __str__(self) -> str:
         alarm = f"{headline(self.subject.kind, self.level).lower()} alarm {self.change}"
         by = f" by {self.who}" if self.who else ""
@@ -75,6 +93,8 @@ class Alarm:
     level: Level
     """`UNKNOWN` for lost sight, lost contact and faults."""
     raised_s: float
+    call: str
+    """The id of its latest raising or escalation. An acknowledgement answers that, and no other."""
     acknowledged_by: str | None = None
     note: str = ""
     """Why it was raised."""
@@ -83,20 +103,21 @@ class Alarm:
 def headline(kind: Kind, level: Level | None) -> str:
     if kind in (Kind.SIGHT, Kind.CONTACT):
         return f"Lost {kind}"
-    return (level if level and kind is Kind.CROWD else kind).capitalize()
+    return (level if level and kind is Kind.CROWD else kind).replace("_", " ").capitalize()
 
 
 def after(alarm: Alarm | None, event: Event) -> Alarm | None:
     """An alarm that worsens has to be acknowledged again."""
     if event.change is Change.RAISED and event.level:
-        return Alarm(event.subject, event.origin, event.level, event.unix_s, note=event.note)
+        return Alarm(event.subject, event.origin, event.level, event.unix_s, event.id, note=event.note)
     if alarm is None or event.change is Change.CLEARED:
         return None
     if event.change is Change.ACKNOWLEDGED:
         return replace(alarm, acknowledged_by=event.who)
-    if event.change in (Change.ESCALATED, Change.EASED) and event.level:
-        by = alarm.acknowledged_by if event.change is Change.EASED else None
-        return replace(alarm, level=event.level, acknowledged_by=by)
+    if event.change is Change.ESCALATED and event.level:
+        return replace(alarm, level=event.level, call=event.id, acknowledged_by=None)
+    if event.change is Change.EASED and event.level:
+        return replace(alarm, level=event.level)
     return alarm
 
 

@@ -61,31 +61,34 @@ class Judge:
         if RISING.index(level) < RISING.index(lowest):
             yield from self._clear(subject, figures_text(reading))
         elif raised is None:
-            yield subject, Change.RAISED, level, figures_text(reading)
+            yield subject, Change.RAISED, level, figures_text(reading, level)
         else:
             worse = RISING.index(level) > RISING.index(raised)
-            yield subject, Change.ESCALATED if worse else Change.EASED, level, figures_text(reading)
+            yield subject, Change.ESCALATED if worse else Change.EASED, level, figures_text(reading, level)
 
     def _sight(
         self, whole: Reading, zones: list[Reading], settings: AlarmSettings, step_s: float, is_open: bool
     ) -> _Verdicts:
         """A camera that shows none of its zones is one alarm, not one for each."""
         blind = zones[0] if zones and all(zone.count is None for zone in zones) else whole
-        statuses = {whole.place: blind.status}
+        if whole.status is Status.OBSCURED and zones and blind is whole:
+            blind = next(zone for zone in zones if zone.count is not None)  # Its zones say where.
+        judged = {whole.place: blind}
         if blind.status is Status.OK:
-            statuses |= {zone.place: zone.status for zone in zones}
+            judged |= {zone.place: zone for zone in zones}
         for place in (whole.place, *(zone.place for zone in zones)):
             subject = Subject(Kind.SIGHT, *place)
             if subject in self._shelves or Subject(Kind.SIGHT, *whole.place) in self._shelves:
                 yield from self._clear(subject, "shelved")
             elif not is_open or whole.status is Status.ENDED:
                 yield from self._clear(subject, "the replay has ended" if is_open else "the venue has closed")
-            elif place in statuses:
+            elif reading := judged.get(place):
                 raised = subject in self._alarms
-                if not self._sights[place].lost(statuses[place], raised, step_s, settings):
+                if not self._sights[place].lost(reading.status, raised, step_s, settings):
                     yield from self._clear(subject, "in sight again")
                 elif not raised:
-                    yield subject, Change.RAISED, Level.UNKNOWN, statuses[place]
+                    cause = f": {reading.reason}".rstrip(": .") if reading.status is Status.OBSCURED else ""
+                    yield subject, Change.RAISED, Level.UNKNOWN, f"{reading.status}{cause}"
 
     def _condition(
         self, subject: Subject, trouble: Unknown | None, settings: AlarmSettings, step_s: float, is_open: bool

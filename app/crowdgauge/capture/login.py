@@ -1,6 +1,7 @@
 """Passwords that are kept outside the venue file: in the system's keyring, or in the environment."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 
 import keyring
@@ -52,12 +53,13 @@ def remember_password(source: Source) -> None:
         return
     user, password = endpoint.user.get_secret_value(), endpoint.password.get_secret_value()
     if user or password:
-        try:
+        with suppress(Exception):  # Each keyring has errors of its own.
             if password or keyring.get_password(_SERVICE, _account(endpoint, user)) is None:
                 keyring.set_password(_SERVICE, _account(endpoint, user), password)
-        except Exception:
-            raise UserError(
-                "The system keyring is missing or locked, so the password lasts only until Crowdgauge "
-                "closes. "
-                "To keep it, edit the camera and name a password variable."
-            ) from None
+            # A keyring that is switched off takes anything, and keeps nothing.
+            if keyring.get_password(_SERVICE, _account(endpoint, user)) is not None:
+                return
+        raise UserError(
+            "The system keyring is missing or locked, so the password lasts only until Crowdgauge closes. "
+            "To keep it, edit the camera and name a password variable."
+        )

@@ -1,5 +1,6 @@
 """Where frames come from. An address is split once, here, into what may be shown and what is secret."""
 
+import hashlib
 import os
 import re
 from dataclasses import dataclass, replace
@@ -9,15 +10,16 @@ from urllib.parse import quote, unquote, urlsplit
 
 from pydantic import SecretStr
 
+from crowdgauge.capture.tokens import is_token
 from crowdgauge.reading import Origin
 from crowdgauge_engine.errors import UserError
 
 _DEFAULT_PORTS = {"rtsp": 554, "rtsps": 322, "http": 80, "https": 443}
 _URL_SAFE = r"[\w.~!$&'()*+,;=:-]"
-_SECRET_IN_PATH = re.compile(r"(?i)/(.*?[?&_;/])?(login)?(use\w*|usr|pas\w*|pwd|token)=")
+_SECRET_IN_PATH = re.compile(r"(?i)/(.*?[?&_;/])?(login)?(use\w*|usr|pas\w*|pwd|token|sig)=")
 _PLACEHOLDER = quote("{password}")
 _PASSWORD_IN_PATH = re.compile(
-    rf"(?i)[/?&_;](p(?!=\d{{1,2}}\b)|psw|\w*(pwd?|pas\w*|token|key|secret|auth))=(?!{_PLACEHOLDER}|&|$)"
+    rf"(?i)[/?&_;](p(?!=\d{{1,2}}\b)|psw|\w*(pwd?|pas\w*|token|key|secret|auth|sig|signature))=(?!{_PLACEHOLDER}|&|$)"
 )
 _CHANNEL = re.compile(
     r"(?i)(?<![a-z])(?:(?:channel|chn?|subtype|cam(?:era)?|stream|profile|monitor|input|id[cs]?)=\d{1,3}"
@@ -73,6 +75,10 @@ class Source:
     def identity(self) -> SecretStr:
         """The same for one camera whoever logs in to it."""
         return self.endpoint.url if self.endpoint else self.address
+
+    def gives_away(self, name: str) -> bool:
+        parts = re.findall(r"[\w-]+", self.endpoint.url.get_secret_value()) if self.endpoint else []
+        return any(part in name and part not in self.label and is_token(part) for part in parts)
 
     def shareable(self) -> str:
         """What a venue file says of it: the address without the user and the password."""
@@ -178,5 +184,12 @@ def _showable(target: str) -> str:
     """The plain start of the path, and of its parameters only the numbers that tell channels apart."""
     plain = re.match(r"(/[\w.~%-]*(?=/|\?|$))*", target)
     assert plain is not None
+    path = "/".join(map(_unless_secret, plain.group().split("/")))
     channels = _CHANNEL.findall(target[plain.end() :])
-    return plain.group() + ("?" + "&".join(channels) if channels else "")
+    named = [f"{key}={_unless_secret(value)}" for key, _, value in (each.partition("=") for each in channels)]
+    return path + ("?" + "&".join(named) if named else "")
+
+
+def _unless_secret(text: str) -> str:
+    """A short checksum stands in for a token, so that two cameras of one recorder keep names of their own."""
+    return hashlib.sha256(text.encode()).hexdigest()[:6] if is_token(unquote(text)) else text

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -90,6 +91,28 @@ class Archive:
             for end in ("min", "max")
         ]
         return Span(min(ends), max(ends) + 1) if ends else None
+
+    def watched(self, place: Place, span: Span) -> Span:
+        """Without the time before the place was added to the venue, or after it was removed."""
+        whole = self._whole
+        assert whole is not None
+        first_s, last_s = (
+            self.record.execute(
+                f"SELECT unix_s FROM readings WHERE camera = ?1 AND zone = ?2 AND unix_s BETWEEN "
+                f"(SELECT {end}(unix_s) FROM minutes WHERE camera = ?1 AND zone = ?2) AND "
+                f"(SELECT {end}(unix_s) + 59 FROM minutes WHERE camera = ?1 AND zone = ?2) "
+                f"ORDER BY unix_s {order} LIMIT 1",
+                place,
+            ).fetchone()[0]
+            for end, order in (("min", "ASC"), ("max", "DESC"))
+        )
+        start_s = max(span.start_s, first_s) if first_s > whole.start_s else span.start_s
+        end_s = min(span.end_s, last_s + 1) if last_s + 1 < whole.end_s else span.end_s
+        return Span(start_s, max(end_s, start_s))
+
+    @cached_property
+    def _whole(self) -> Span | None:
+        return self.span()
 
     def curve(self, place: Place, span: Span, points: int) -> Curve:
         raw = span.seconds <= _MAX_RAW_SPAN_S

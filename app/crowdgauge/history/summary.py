@@ -24,6 +24,8 @@ class Blind:
 
 @dataclass(frozen=True)
 class Summary:
+    watched: Span
+    """The part of the span in which the place was in the venue."""
     peaks: dict[str, Peak]
     """For each figure that was ever known."""
     at_least_s: dict[Level, int] | None
@@ -50,9 +52,10 @@ def summarise(archive: Archive, place: Place, span: Span) -> Summary:
         for rank, level in enumerate(RISING)
     }
     return Summary(
+        watched := archive.watched(place, span),
         peaks,
         at_least_s if at_least_s[Level.NORMAL] else None,
-        _blind_periods(archive, place, span),
+        _blind_periods(archive, place, watched),
         sorted({kind["model"] for kind in kinds}),
         sorted({kind["origin"] for kind in kinds}),
     )

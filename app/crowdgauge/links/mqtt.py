@@ -8,6 +8,7 @@ from crowdgauge.alarms.desk import AlarmDesk
 from crowdgauge.alarms.events import Event, Kind, in_brief
 from crowdgauge.clock import local_time, steady_s
 from crowdgauge.links.broker import Broker
+from crowdgauge.links.courier import Outcome
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.nodes import messages
 from crowdgauge.nodes.commands import obey
@@ -47,8 +48,9 @@ class MqttLink:
     def tell_watchers(self, event: Event) -> None:
         self._recent.append((self._sent, AlarmEvent.of(event)))
 
-    def deliver(self, alarm: bytes) -> bool:
-        return self._broker.deliver(self._node or "", messages.ALARMS, alarm, _CONFIRMATION_S)
+    def deliver(self, alarm: bytes) -> Outcome:
+        confirmed = self._broker.deliver(self._node or "", messages.ALARMS, alarm, _CONFIRMATION_S)
+        return Outcome.TAKEN if confirmed else Outcome.FAILED
 
     def tick(self) -> None:
         self._monitor.fleet.broker_fault = self._broker.fault
@@ -85,6 +87,10 @@ class MqttLink:
             self._monitor.fleet.receive(node, channel, payload, retained)
         elif channel == messages.COMMANDS and not retained:
             try:
-                obey(self._monitor.desk, Command.model_validate_json(payload))
+                command = Command.model_validate_json(payload)
+                if command.change == messages.SEEN_CLEAR:
+                    self._monitor.seen_clear(command.subject.place, command.who, command.note)
+                else:
+                    obey(self._monitor.desk, command)
             except (ValueError, UserError):
                 self._monitor.fleet.dropped += 1

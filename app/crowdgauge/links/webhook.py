@@ -6,13 +6,13 @@ from contextlib import closing
 from urllib.parse import quote, unquote
 
 from crowdgauge import __version__
+from crowdgauge.links.courier import Outcome
 from crowdgauge.links.failures import cause
 from crowdgauge.venue.links import Webhook
 from crowdgauge_engine.errors import UserError
 
 _TIMEOUT_S = 10
-_FAULTY_MESSAGE = (400, 413, 422)
-"""The receiver will never take it, so it must not hold up those behind it."""
+_ABOUT_THE_MESSAGE = (400, 413, 422)
 
 
 class WebhookLink:
@@ -24,9 +24,10 @@ class WebhookLink:
         except ValueError as error:
             raise UserError(f"The webhook address in {settings.url_env} is faulty: {error}.") from None
         self.problem: str | None = None
+        """Of the last delivery that failed."""
 
-    def deliver(self, body: bytes) -> bool:
-        """Whether that is the end of it. Neither a redirect nor a proxy can lead it to another host."""
+    def deliver(self, body: bytes) -> Outcome:
+        """Neither a redirect nor a proxy can lead it to another host."""
         target = self._target
         headers = {"Content-Type": "application/json", "User-Agent": f"crowdgauge/{__version__}"}
         if target.username:
@@ -42,7 +43,8 @@ class WebhookLink:
                 status = link.getresponse().status
         except (OSError, http.client.HTTPException) as error:
             self.problem = f"Alarms are not reaching the webhook at {target.hostname}: {cause(error)}."
-            return False
-        taken = 200 <= status < 300
-        self.problem = None if taken else f"The webhook at {target.hostname} refuses alarms (HTTP {status})."
-        return taken or status in _FAULTY_MESSAGE
+            return Outcome.FAILED
+        if 200 <= status < 300:
+            return Outcome.TAKEN
+        self.problem = f"The webhook at {target.hostname} refuses alarms (HTTP {status})."
+        return Outcome.REFUSED if status in _ABOUT_THE_MESSAGE else Outcome.FAILED

@@ -1,8 +1,11 @@
 """What a node does when a watcher answers one of its alarms."""
 
-from crowdgauge.alarms.desk import AlarmDesk
-from crowdgauge.alarms.events import CALLS, Change
-from crowdgauge.nodes.messages import Command, event_id
+from contextlib import suppress
+from dataclasses import replace
+
+from crowdgauge.alarms.desk import AlarmDesk, AnswersAnother
+from crowdgauge.alarms.events import Change
+from crowdgauge.nodes.messages import Command
 
 
 def obey(desk: AlarmDesk, command: Command) -> None:
@@ -16,7 +19,6 @@ def obey(desk: AlarmDesk, command: Command) -> None:
         elif command.change is Change.UNSHELVED:
             desk.unshelve(subject)
         elif (alarm := desk.alarm(subject)) and alarm.acknowledged_by is None:
-            calls = [each for each in desk.standing() if each.subject == subject and each.change in CALLS]
-            # An answer to an earlier alarm, or to a lower level, must not silence this one.
-            if event_id(calls[-1]) == command.answers:
-                desk.acknowledge(alarm, command.who, command.note)
+            # Whoever gave it is not here to be asked again, so a late answer is let go.
+            with suppress(AnswersAnother):
+                desk.acknowledge(replace(alarm, call=command.answers), command.who, command.note)

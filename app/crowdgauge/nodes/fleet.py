@@ -3,15 +3,16 @@
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from crowdgauge.alarms.desk import AlarmDesk
 from crowdgauge.alarms.events import Change, Event, Kind, Subject
 from crowdgauge.alarms.judge import Conditions
 from crowdgauge.clock import duration_text, steady_s
-from crowdgauge.nodes.messages import MAX_BYTES, READINGS, STATE, Command, Readings, State
+from crowdgauge.nodes.messages import MAX_BYTES, MAX_TEXT, READINGS, SEEN_CLEAR, STATE, Command, Heard, State
 from crowdgauge.nodes.mirror import Mirror
 from crowdgauge.nodes.remote import RemoteNode
-from crowdgauge.reading import WHOLE_FRAME, Reading, Status, Unknown
+from crowdgauge.reading import WHOLE_FRAME, Place, Reading, Status, Unknown
 from crowdgauge_engine.errors import UserError
 
 BROKER = Subject(Kind.CONTACT, "MQTT broker", WHOLE_FRAME)
@@ -48,9 +49,18 @@ class Fleet:
             if channel == STATE and payload:  # An empty one takes a retained message back.
                 self._hear_state(name, State.model_validate_json(payload))
             elif channel == READINGS and not retained:
-                self._hear_readings(name, Readings.model_validate_json(payload))
+                self._hear_readings(name, Heard.parse(payload))
         except ValueError:
             self.dropped += 1
+
+    def tell_seen_clear(self, place: Place, who: str, note: str) -> None:
+        name, _, camera = place[0].partition("/")
+        if self.unknowns().get(name):
+            raise UserError(f"{name} is out of contact.")
+        said: dict[str, Any] = {"who": who[:MAX_TEXT], "note": note[:MAX_TEXT]}
+        self.send(
+            name, Command(version=1, change=SEEN_CLEAR, kind=Kind.SIGHT, camera=camera, zone=place[1], **said)
+        )
 
     def readings(self) -> list[Reading]:
         with self._desk.lock:
@@ -95,10 +105,11 @@ class Fleet:
             elif not state.online:
                 self._nodes[name].hear_that_it_has_gone()
 
-    def _hear_readings(self, name: str, message: Readings) -> None:
+    def _hear_readings(self, name: str, message: Heard) -> None:
         if message.node != name:
             raise ValueError("It names another node.")
         with self._desk.lock:
+            self.dropped += message.malformed
             if name in self._nodes and self._nodes[name].hear(message, steady_s()):
                 self._mirrors[name].follow(message, time.time())
 

@@ -7,7 +7,7 @@ from functools import reduce
 
 from crowdgauge.alarms.desk import MAX_SHELF_S, AlarmDesk
 from crowdgauge.alarms.events import CALLS, RETOLD, Alarm, Change, Event, Subject, after, ending
-from crowdgauge.nodes.messages import MAX_TEXT, AlarmEvent, Command, Readings
+from crowdgauge.nodes.messages import MAX_TEXT, AlarmEvent, Command, Heard
 
 CLOCK_TOLERANCE_S = 2.0
 _SHELVING = (Change.SHELVED, Change.UNSHELVED)
@@ -26,7 +26,7 @@ class Mirror:
         """The id of the event by which each alarm last called for somebody."""
         self._unconfirmed: dict[Subject, Command] = {}
 
-    def follow(self, message: Readings, now_s: float) -> None:
+    def follow(self, message: Heard, now_s: float) -> None:
         """`now_s` is this computer's time of day, by which the node's events are dated."""
         ahead_s = message.time.timestamp() - now_s
         self.clock_ahead_s, self._now_s = ahead_s if abs(ahead_s) > CLOCK_TOLERANCE_S else 0, now_s

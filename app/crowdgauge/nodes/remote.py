@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 
 from crowdgauge.capture.stream_clock import StreamClock
-from crowdgauge.nodes.messages import Readings
+from crowdgauge.nodes.messages import Heard
 from crowdgauge.reading import MAX_AGE_S, WHOLE_FRAME, Origin, Reading, Status, Unknown
 
 _PROOF_S = 0.4
@@ -42,11 +42,8 @@ class RemoteNode:
         )
         self._aged: tuple[object, tuple[Reading, ...]] = (None, ())
 
-    def hear(self, message: Readings, now_s: float) -> bool:
-        """Whether it shows the node as it is now. Raises ValueError if it is malformed or a repeat."""
-        readings = tuple(each.reading(f"{self.name}/{each.camera}") for each in message.readings)
-        if not readings or len({each.place for each in readings}) < len(readings):
-            raise ValueError("Each zone must be there once.")
+    def hear(self, message: Heard, now_s: float) -> bool:
+        """Whether it shows the node as it is now. Raises ValueError if it is a repeat."""
         run = self._runs.get(message.run)
         if run and message.uptime_s <= run.uptime_s:
             raise ValueError("It has been heard before.")
@@ -63,7 +60,7 @@ class RemoteNode:
                 self._twins_s = now_s
             if self._current:
                 self._current.replaced = True
-        self._current, self._readings, self._sent_s, self._gone = run, readings, sent_s, False
+        self._current, self._readings, self._sent_s, self._gone = run, message.readings, sent_s, False
         self._aged = (None, ())
         return self.unknown(now_s) is None
 

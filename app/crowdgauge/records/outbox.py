@@ -22,43 +22,40 @@ class Outbox:
         self._waiting: defaultdict[str, deque[tuple[float, str]]] = defaultdict(
             lambda: deque(maxlen=MAX_WAITING)
         )
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
         self._saved: dict[str, list[tuple[float, str]]] = {}
 
     def put(self, receiver: str, body: str) -> None:
-        with self._changed:
+        with self._lock:
             self._waiting[receiver].append((time.time(), body))
-            self._changed.notify_all()
 
-    def first(self, receiver: str, timeout_s: float) -> str | None:
-        with self._changed:
-            waiting = self._changed.wait_for(lambda: self._waiting[receiver], timeout_s)
-            return waiting[0][1] if waiting else None
+    def waiting(self, receiver: str) -> list[str]:
+        with self._lock:
+            return [body for _, body in self._waiting[receiver]]
 
     def remove(self, receiver: str, body: str) -> None:
-        with self._changed:
+        with self._lock:
             for each in [each for each in self._waiting[receiver] if each[1] == body]:
                 self._waiting[receiver].remove(each)
 
     def is_full(self, receiver: str) -> bool:
-        with self._changed:
+        with self._lock:
             return len(self._waiting[receiver]) == MAX_WAITING
 
     def load(self, folder: Path) -> None:
         """What an earlier run left goes first."""
         with suppress(OSError, ValueError):
             left = json.loads((folder / FILE_NAME).read_bytes())
-            with self._changed:
+            with self._lock:
                 for receiver, alarms in left.items():
                     recent = [
                         (at_s, body) for at_s, body in alarms if time.time() - at_s < _KEPT_OVER_A_RESTART_S
                     ]
                     self._waiting[receiver] = deque([*recent, *self._waiting[receiver]], MAX_WAITING)
                 self._saved = left
-                self._changed.notify_all()
 
     def save(self, folder: Path, *, empty: bool = False) -> None:
-        with self._changed:
+        with self._lock:
             now = {
                 receiver: list(alarms) for receiver, alarms in self._waiting.items() if alarms and not empty
             }

@@ -77,6 +77,7 @@ class Sampler:
             text = described_camera(view.settings, self._monitor.found_scale(view.settings.name))
             entries.append((view.feed.origin, Setting(now, f"Camera {view.settings.name}", text)))
         settings = described(situation.venue, self._monitor.counter.backend) if views else {}
+        settings |= self._monitor.statements
         if step_s := self._clock.step_s(time.time(), steady_s()):
             way = "forward" if step_s > 0 else "back"
             settings["Clock"] = f"set {way} by {duration_text(abs(step_s))}, to {now:%Y-%m-%d %H:%M:%S}"

@@ -1,4 +1,5 @@
 from datetime import datetime, timedelta
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -7,7 +8,8 @@ from hypothesis import strategies as st
 
 from crowdgauge.alarms.desk import AlarmDesk, Moment
 from crowdgauge.alarms.events import Change, Kind, Subject
-from crowdgauge.reading import Level, Limits, Origin, Reading, Status
+from crowdgauge.alarms.steady_levels import SteadyLevels
+from crowdgauge.reading import Level, Limits, Origin, Reading, Status, worst
 from crowdgauge.venue.hours import Hours
 from crowdgauge.venue.model import EMPTY_VENUE
 from crowdgauge_engine.errors import UserError
@@ -116,6 +118,47 @@ def test_it_sounds_again_if_ignored_or_worse_and_not_once_acknowledged():
     assert (evening.goes(5.5, 5).desk.soundings, evening.alarm().acknowledged_by) == (4, None)
     with pytest.raises(UserError, match="critical meanwhile"):
         evening.desk.acknowledge(warning, "Control")
+
+
+def test_an_acknowledgement_of_an_alarm_that_has_cleared_does_not_silence_the_next():
+    evening = Evening().goes(6, 5)
+    first = evening.alarm()
+    assert evening.goes(1, 16).alarm() is None
+    with pytest.raises(UserError, match="raised anew"):
+        evening.goes(6, 5).desk.acknowledge(first, "Control")
+    assert evening.alarm().acknowledged_by is None
+
+
+@pytest.mark.parametrize(
+    ("figures", "note"),
+    [
+        ((7, 0.4, 1), "7 people, capacity 6"),
+        ((5.5, 0.4, 1), "6 people, limit 90% of capacity 6"),
+        ((3, 4.4, 4.4), "3 people, 4.4 per m², limit 4"),
+        ((3, 1, 6.2), "3 people, peak 6.2 per m², limit 6"),
+    ],
+)
+def test_an_alarm_says_which_limit_was_broken(figures, note):
+    evening, limits = Evening(), Limits((4.2, 5.4, 6), (2, 4, 5), (3, 5, 6))
+    for evening.now_s in range(7):
+        evening.desk.update(
+            [Reading(*CROWD.place, Status.OK, "m", Origin.LIVE, *figures, limits)], EMPTY_VENUE
+        )
+    assert evening.alarm().note == note
+
+
+@given(st.integers(0, 999), st.sampled_from([2, 4, 5]))
+def test_a_shown_level_rises_at_once_never_flaps_and_is_never_below_its_alarm(seed, limit):
+    evening, levels, shown = Evening(), SteadyLevels(), []
+    for density in [*np.random.default_rng(seed).normal(limit, 0.04 * limit, 400), *[0.5] * 130]:
+        evening.goes(density)
+        reading = Reading(
+            *CROWD.place, Status.OK, "m", Origin.LIVE, 9, density, limits=Limits(density=(2, 4, 5))
+        )
+        shown.append(levels.of([reading], evening.desk.alarms(), evening.now_s)[0].level)
+        assert shown[-1] is worst(shown[-1], reading.level, evening.alarm() and evening.alarm().level)
+    assert len(list(groupby(shown))) <= 4
+    assert shown[-1] is Level.NORMAL
 
 
 def test_a_dark_night_is_no_incident_but_a_crowd_out_of_hours_is():

@@ -83,3 +83,48 @@ def test_what_cannot_be_read_is_refused(text):
     with pytest.raises(UserError) as caught:
         parse_source(text)
     assert "hunter" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "target",
+    ["/{}?enableSrtp", "/live/{}/index.m3u8", "/{}.sdp", "/video?src={}", "/video?sig={}", "/video;key={}"],
+)
+@pytest.mark.parametrize(
+    "token",
+    ["7hQx2MadeUpKw9Zr", "9f2c41d07be3a655", "123e4567-e89b-12d3-a456-426614174000", "k3j9xw7q2mzv8b"],
+)
+def test_a_token_in_an_address_reaches_no_name(target, token):
+    camera = camera_for(parse_source(f"rtsp://nvr.example{target.format(token)}"))
+    assert token[2:10] not in repr(camera)
+    assert not camera.source.gives_away(camera.name)
+    assert camera.source.gives_away(f"nvr.example-{token}")
+
+
+def test_cameras_that_differ_only_by_their_tokens_keep_names_of_their_own():
+    tokens = ("7hQx2MadeUpKw9Zr", "Zr9wKpUedaM2xQh7", "7hQx2MadeUpKw9Zr")
+    one, other, again = (camera_for(parse_source(f"rtsp://nvr.example/{each}")).name for each in tokens)
+    assert one == again != other
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "Streaming/Channels/101",
+        "h264Preview_01_main",
+        "axis-media/media.amp",
+        "MediaInput/h264/stream_1",
+        "live1s2.sdp",
+        "ONVIF/MediaProfile000",
+        "HighResolutionVideo",
+        "Nordtribuene_Kamera3",
+        "HallB_Door3_East/1920x1080",
+    ],
+)
+def test_a_harmless_path_keeps_its_name_and_so_its_log_folder(path):
+    name = camera_for(parse_source(f"rtsp://nvr.example/{path}")).name
+    assert name == f"nvr.example-{path.replace('/', '-')}"
+
+
+def test_a_signed_address_is_not_saved():
+    with pytest.raises(UserError, match="password"):
+        parse_source("https://nvr.example/live.m3u8?sig=hunter").shareable()

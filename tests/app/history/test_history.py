@@ -72,6 +72,15 @@ def test_the_summary_accounts_for_every_second(log):
     ]
 
 
+def test_a_zone_is_not_blind_before_it_was_drawn_or_after_it_was_removed(log):
+    with closing(LogFolder(log)) as folder:
+        reading = Reading(PLACE[0], "new", Status.OK, "m", Origin.LIVE, 3)
+        folder.write(Row(START + timedelta(seconds=second), reading, True) for second in range(450, 530))
+    with open_archive(log) as archive:
+        summary = summarise(archive, reading.place, archive.span())
+    assert (summary.watched, summary.blind) == (Span(START_S + 450, START_S + 530), [])
+
+
 @pytest.mark.parametrize("seconds", [600, 7 * 86400])
 def test_a_curve_of_any_span_keeps_the_surge_and_the_gaps(log, seconds):
     with open_archive(log) as archive:

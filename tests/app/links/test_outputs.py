@@ -13,6 +13,7 @@ from crowdgauge.records.outbox import Outbox
 from crowdgauge.service.station import running_station
 from crowdgauge.venue.links import Webhook
 from crowdgauge.venue.loading import camera_for, load_venue, venue_from
+from crowdgauge.venue.model import EMPTY_VENUE
 from tests.rigs.program import crowded_venue, free_port, recorded, started, wait_for
 from tests.rigs.receiver import receiver
 
@@ -31,16 +32,40 @@ def metrics(port):
     return {each.name: each.value for each in samples if each.labels.get("zone") == "barrier"}
 
 
-def test_a_webhook_is_retried_in_order_and_follows_no_redirect():
+def notice(number, zone):
+    return json.dumps({"id": number, "kind": "crowd", "camera": "gate", "zone": zone})
+
+
+def test_a_webhook_is_retried_in_order_follows_no_redirect_and_drops_nothing():
     outbox = Outbox()
+    for number, zone in enumerate("aaab"):
+        outbox.put("hook", notice(number, zone))
     with receiver([503, 302, 200, 400]) as server:
         link = WebhookLink(Webhook(url=f"{server.url}/hunter?ü"))
-        with closing(Courier(outbox, "hook", link.deliver, 1)):
-            for number in range(3):
-                outbox.put("hook", str(number))
+        with closing(Courier(outbox, "hook", link.deliver, 1)) as courier:
             assert wait_for(lambda: link.problem) == "The webhook at 127.0.0.1 refuses alarms (HTTP 503)."
-            wait_for(lambda: server.taken == [0, 2] and link.problem is None)
-    assert server.asked == ["/hunter?%C3%BC"] * 5
+            wait_for(lambda: not (outbox.waiting("hook") or courier.stuck))
+    # The refused one holds up none, and the latest word about its zone still comes last.
+    assert [each["id"] for each in server.taken] == [0, 2, 3, 1, 2]
+    assert server.asked == ["/hunter?%C3%BC"] * 8
+
+
+def test_an_alarm_that_cannot_be_delivered_is_an_alarm_that_names_the_receiver(counter):
+    answers = [400] * 1000
+    with receiver(answers) as refusing, receiver() as sound, running_station(counter, None, 0) as station:
+        hooks = [{"url": sound.url}, {"url": f"{refusing.url}/hunter"}]
+        station.monitor.watch(EMPTY_VENUE.changed(webhooks=hooks, alarms={"dwell_s": 1, "clear_s": 1}))
+        station.monitor.desk.test()
+        (fault,) = wait_for(lambda: [each for each in sound.taken if each["kind"] == "fault"])
+        assert fault["camera"] == "Webhook 2"
+        assert fault["note"] == "The webhook at 127.0.0.1 refuses alarms (HTTP 400)."
+        answers.clear()
+        wait_for(lambda: len(refusing.taken) == 3)
+    assert [(each["kind"], each["change"]) for each in refusing.taken] == [
+        ("test", "raised"),
+        ("fault", "raised"),
+        ("fault", "cleared"),
+    ]
 
 
 def test_metrics_leave_an_unknown_out_and_a_receiver_that_hangs_delays_nothing(rtsp_camera, tmp_path):

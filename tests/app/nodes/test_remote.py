@@ -1,4 +1,5 @@
 import json
+import time
 from datetime import datetime
 
 import pytest
@@ -6,15 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdgauge.alarms.desk import AlarmDesk, Moment
+from crowdgauge.alarms.events import headline
 from crowdgauge.nodes.fleet import Fleet
-from crowdgauge.nodes.messages import Readings
+from crowdgauge.nodes.messages import Heard
 from crowdgauge.nodes.remote import RemoteNode
 from crowdgauge.reading import MAX_AGE_S, Level, Status
+from crowdgauge.venue.model import EMPTY_VENUE
 from tests.rigs.simulated_node import message, zone
 
 
 def hear(node, now_s, uptime_s, *readings, **more):
-    node.hear(Readings.model_validate_json(message(uptime_s, list(readings), **more)), now_s)
+    node.hear(Heard.parse(message(uptime_s, list(readings), **more)), now_s)
 
 
 def shown(node, now_s):
@@ -122,6 +125,50 @@ def test_a_malformed_message_is_dropped_and_counted(payload):
     fleet.watch(["north"])
     fleet.receive("north", "readings", payload, False)
     assert fleet.dropped == 1
-    fleet.receive("north", "readings", json.dumps(json.loads(with_event()) | {"later": 1}).encode(), False)
+    fleet.receive(
+        "north",
+        "readings",
+        json.dumps(json.loads(with_event()) | {"later": 1, "uptime_s": 2}).encode(),
+        False,
+    )
     assert fleet.dropped == 1
     assert fleet.notes() == ["Malformed messages dropped: 1."]
+
+
+def test_what_a_later_release_adds_costs_nothing_that_is_understood(node):
+    limits = {"count": [70, 90, 100], "speed_m_s": [3, 2, 1]}
+    later = [
+        zone() | {"zone": "plain", "speed_m_s": 0.4},
+        zone() | {"zone": "jammed", "limits": limits, "level": "critical"},
+        zone() | {"zone": "flooded", "status": "flooded"},
+        zone() | {"zone": "graver", "level": "emergency"},
+        zone() | {"zone": "contradictory", "count": -1},
+    ]
+    hear(node, 102, 9, *later)
+    assert [(each.count, each.level) for each in node.readings(102)] == [
+        (30, Level.NORMAL),
+        (30, Level.CRITICAL),
+        (None, Level.UNKNOWN),
+        (30, Level.UNKNOWN),
+        (None, Level.UNKNOWN),
+    ]
+
+
+def test_an_unknown_kind_of_alarm_sounds_and_is_answered_by_its_own_name():
+    desk, sent = AlarmDesk(lambda: Moment(0, datetime.now().astimezone())), []
+    fleet = Fleet(desk)
+    fleet.watch(["north"])
+    fleet.send = lambda _, command: sent.append(command)
+    desk.update([], EMPTY_VENUE.changed(mqtt={"broker": "mqtt://broker.example", "watch": ["north"]}))
+    standing = [
+        *json.loads(with_event(kind="counter_flow", level="emergency"))["standing"],
+        *json.loads(with_event(kind="counter_flow", change="reminded"))["standing"],
+    ]
+    for uptime_s in (1, 2):
+        fleet.receive("north", "readings", message(uptime_s, standing=standing), False)
+        time.sleep(0.45)
+    (alarm,) = desk.alarms()
+    assert (headline(alarm.subject.kind, alarm.level), alarm.level) == ("Counter flow", Level.CRITICAL)
+    assert (desk.soundings, fleet.dropped, fleet.readings()[0].count) == (1, 0, 30)
+    desk.acknowledge(alarm, "Control")
+    assert json.loads(sent[0].model_dump_json())["kind"] == "counter_flow"
