@@ -25,6 +25,8 @@ _COMPUTING = {
     "test_mistakes",
     "test_remote",
     "test_movement",
+    "test_sight",
+    "test_limits",
     "test_speed",
 }
 

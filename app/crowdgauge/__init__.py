@@ -2,4 +2,4 @@
 
 import crowdgauge_engine  # noqa: F401  # It must set up OpenCV and OpenVINO before they load.
 
-__version__ = "0.3.1"
+__version__ = "0.4.0"

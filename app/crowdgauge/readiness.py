@@ -10,7 +10,7 @@ from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.monitoring.scheduler import SLOWEST_COUNTS_PER_S
 from crowdgauge.monitoring.view import MOVED, CameraView
 from crowdgauge.monitoring.watched import Speed
-from crowdgauge.reading import Origin, Status, place_name
+from crowdgauge.reading import WHOLE_FRAME, Origin, Status, place_name
 from crowdgauge.records import space
 from crowdgauge.venue.landmarks import Landmarks
 from crowdgauge_engine.frames import size_wh
@@ -20,6 +20,7 @@ _SMALLEST_PIXELS = 640 * 480
 _ADVICE = {
     Status.DARK: "Light the area, or switch the camera to infrared.",
     Status.BLANK: "Look at the lens, and at what shines into it.",
+    Status.OBSCURED: "Look at the lens, and at what is in front of it.",
     Status.DAMAGED: "Look at the network, or lower the camera's bit rate.",
     Status.FROZEN: "Restart the camera or its recorder.",
     Status.STALE: "Look at the network, or watch fewer cameras on this computer.",
@@ -89,6 +90,8 @@ def sound_finding(output: str | None, needed: bool) -> Finding:
 
 def _camera(view: CameraView, speed: Speed | None) -> Iterator[Finding]:
     settings, name = view.settings, view.settings.name
+    if settings.source.gives_away(name):
+        yield Finding(Verdict.FAULT, "A camera's name", "It holds a secret part of the address: rename it.")
     if view.unknown or view.feed.newest is None:
         unknown = view.unknown or MOVED
         yield Finding(Verdict.FAULT, name, f"{unknown.reason} {_ADVICE.get(unknown.status, '')}".strip())
@@ -136,10 +139,12 @@ def _camera(view: CameraView, speed: Speed | None) -> Iterator[Finding]:
             yield Finding(Verdict.OK, name, f"Calibrated, {calibration.camera_height_m:g} m above the floor.")
     if not settings.zones:
         yield Finding(Verdict.NOTE, name, "It has no zones, so no crowd alarm is set.")
-    for reading in view.readings[1:]:
-        if reading.status is Status.DARK:
-            yield Finding(Verdict.FAULT, place_name(reading.place), f"It is too dark. {_ADVICE[Status.DARK]}")
-        if reading.limits is None:
+    for reading in view.readings:
+        if reading.status in (Status.DARK, Status.OBSCURED):
+            yield Finding(
+                Verdict.FAULT, place_name(reading.place), f"{reading.reason} {_ADVICE[reading.status]}"
+            )
+        if reading.limits is None and reading.zone != WHOLE_FRAME:
             advice = "Give it an area or a capacity, or calibrate its camera."
             yield Finding(Verdict.NOTE, place_name(reading.place), f"No alarm is set. {advice}")
 

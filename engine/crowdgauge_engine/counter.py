@@ -11,11 +11,12 @@ from crowdgauge_engine import MAX_FRAME_PIXELS
 from crowdgauge_engine.backends import BackendName, open_backend
 from crowdgauge_engine.backends.interface import Backend, BackendFailed, Cells, Duty, NotOurNetwork
 from crowdgauge_engine.bundle import DEFAULT_MODEL, Bundle, load_bundle
-from crowdgauge_engine.card import Card
+from crowdgauge_engine.card import MAX_SCALE, MIN_SCALE, Card
+from crowdgauge_engine.colour_cast import without_cast
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import TOO_LARGE, Frame, resize, size_wh
 
-MIN_SCALE, MAX_SCALE = 0.25, 4.0
+_SHORTEST_SIDE_PX, _MOST_ELONGATED = 32, 50
 _ROUNDING = 1e-4
 """A runtime's fast softplus can come out a few millionths below zero."""
 
@@ -100,9 +101,16 @@ class Counter:
         width, height = size_wh(frame_bgr)
         if width * height > MAX_FRAME_PIXELS:
             raise CountError(f"The frame is {TOO_LARGE}.")
+        if min(width, height) < max(_SHORTEST_SIDE_PX, max(width, height) / _MOST_ELONGATED):
+            raise CountError(
+                f"At {width}×{height} the frame is too small or too narrow to show people: the limits are "
+                f"{_SHORTEST_SIDE_PX} pixels a side, and one side {_MOST_ELONGATED} times the other."
+            )
         return resize(frame_bgr, self.card.working_sizes.fit((width, height), scale or self.scale))
 
     def infer(self, working_frames_bgr: Sequence[Frame]) -> list[Cells]:
+        if self.card.architecture != "haf-dino":
+            working_frames_bgr = list(map(without_cast, working_frames_bgr))
         try:
             return self.backend.infer(working_frames_bgr)
         except BackendFailed as error:

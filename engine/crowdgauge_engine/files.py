@@ -1,4 +1,4 @@
-"""Writes a file whole, or not at all."""
+"""Reads a file up to a limit, and writes one whole or not at all."""
 
 import os
 import shutil
@@ -7,6 +7,18 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from crowdgauge_engine.errors import UserError
+
+
+def read_at_most(path: Path, megabytes: int) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            size = os.fstat(stream.fileno()).st_size
+            content = stream.read(megabytes * 10**6 + 1) if size <= megabytes * 10**6 else b""
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
+    if max(size, len(content)) > megabytes * 10**6:
+        raise UserError(f"{path} is larger than the limit of {megabytes} MB.")
+    return content
 
 
 def write_whole(path: Path, pieces: Iterable[bytes], like: Path | None = None) -> None:

@@ -13,12 +13,14 @@ from numpy.typing import NDArray
 
 from crowdgauge_engine import MAX_FRAME_PIXELS
 from crowdgauge_engine.errors import UserError
+from crowdgauge_engine.files import read_at_most
 
 Frame: TypeAlias = NDArray[Any]
 """Height × width × 3, uint8, BGR."""
 
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp"})
 TOO_LARGE = f"larger than the limit of {MAX_FRAME_PIXELS // 10**6} megapixels (8192×8192)"
+_MAX_IMAGE_MB = 500
 _LOST_DATA = re.compile(rb"Corrupt JPEG data: (?!\d{1,2} extraneous)")
 """Many sound cameras pad a few bytes."""
 _ONE_REDIRECTION = threading.Lock()
@@ -32,9 +34,7 @@ def read_image(path: Path) -> Frame:
     """The upright picture as 8-bit BGR, whatever its depth, channels and EXIF orientation."""
     try:
         # Not imread, which fills the missing part of a truncated JPEG with grey.
-        frame_bgr, complaints = _decode(np.fromfile(path, np.uint8))
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}.") from None
+        frame_bgr, complaints = _decode(np.frombuffer(read_at_most(path, _MAX_IMAGE_MB), np.uint8))
     except cv2.error as error:
         cause = TOO_LARGE if "CV_IO_MAX_IMAGE" in str(error) else "the file is empty or damaged"
         raise UserError(f"{path}: {cause}.") from None
@@ -69,3 +69,16 @@ def resize(frame_bgr: Frame, to_wh: tuple[int, int]) -> Frame:
     # Up to here, which is 1080p to 720p, two samples each way lose no pixel and cost a quarter of averaging.
     shrinking = 1.5**2 * to_wh[0] * to_wh[1] < width * height
     return cv2.resize(frame_bgr, to_wh, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
+
+
+def amplified(frame_bgr: Frame) -> Frame:
+    """In grey, with the contrast of a clear picture everywhere, which brings out a crowd in smoke."""
+
+    def local_mean(values: Frame) -> Frame:
+        tiles = cv2.resize(values, None, fx=1 / 32, fy=1 / 32, interpolation=cv2.INTER_AREA)
+        return cv2.resize(cv2.blur(tiles, (3, 3)), size_wh(values))
+
+    grey = cv2.cvtColor(frame_bgr, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    detail = grey - local_mean(grey)
+    gain = np.clip(45 / np.sqrt(local_mean(detail * detail) + 1e-3), 1, 25)
+    return cv2.cvtColor((115 + detail * gain).clip(0, 255).astype(np.uint8), cv2.COLOR_GRAY2BGR)

@@ -32,9 +32,17 @@ def test_a_bundle_with_some_other_network_is_refused_by_name(tmp_path):
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     with zipfile.ZipFile(tmp_path / "next.cgmodel", "w") as archive:
-        archive.writestr("card.json", json.dumps({"format_version": 2}))
+        archive.writestr("card.json", json.dumps({"format_version": 3}))
     with pytest.raises(UserError, match="newer Crowdgauge"):
         load_bundle(tmp_path / "next.cgmodel")
+
+
+@pytest.mark.parametrize(("member", "megabytes"), [("card.json", 6), ("network.onnx", 251)])
+def test_a_bundle_that_unpacks_past_a_limit_is_refused_unread(tmp_path, member, megabytes):
+    with zipfile.ZipFile(tmp_path / "huge.cgmodel", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(member, bytes(megabytes * 10**6))
+    with pytest.raises(UserError, match=f"limit of {megabytes - 1} MB"):
+        load_bundle(tmp_path / "huge.cgmodel")
 
 
 def test_an_unknown_name_lists_the_shipped_models():

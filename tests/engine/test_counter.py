@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 from crowdgauge_engine.backends import open_backend
 from crowdgauge_engine.bundle import load_bundle
 from crowdgauge_engine.card import WorkingSizes
+from crowdgauge_engine.colour_cast import without_cast
 from crowdgauge_engine.counter import Counter, CountError
 from crowdgauge_engine.frames import read_image
 from crowdgauge_training.simulation.crowd import CYCLE_S
 from crowdgauge_training.simulation.venue import SimulatedVenue
+from crowdgauge_training.spoiling import COLOURED
 
 
 @given(st.integers(320, 8192), st.integers(320, 8192))
@@ -29,14 +31,28 @@ def test_the_scale_multiplies_the_working_size():
     assert WorkingSizes().fit((1920, 1080), 2) == (2560, 1440)
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (3, 2000), (1280, 720), (481, 643)])
+@pytest.mark.parametrize("shape", [(32, 32), (40, 2000), (1280, 720), (481, 643)])
 def test_any_shape_is_counted(counter, shape):
     assert 0 <= counter.density(np.full((*shape, 3), 90, np.uint8)).count < 1
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 2000), (8, 1_000_000), (60_000, 100)])
+def test_a_sliver_has_no_count(counter, shape):
+    with pytest.raises(CountError, match="too small or too narrow"):
+        counter.density(np.full((*shape, 3), 90, np.uint8))
 
 
 @pytest.mark.parametrize("level", [0, 255])
 def test_the_network_counts_nobody_in_black_or_white(counter, level):
     assert counter.density(np.full((720, 1280, 3), level, np.uint8)).count < 1
+
+
+@pytest.mark.parametrize("light", COLOURED)
+def test_a_crowd_under_coloured_light_is_still_counted(counter, light):
+    frame_bgr = SimulatedVenue().frame(60)
+    lit_bgr, _ = COLOURED[light](frame_bgr, None)
+    assert without_cast(frame_bgr) is frame_bgr
+    assert counter.density(lit_bgr).count == pytest.approx(counter.density(frame_bgr).count, rel=0.15)
 
 
 def test_noise_is_no_crowd(counter):

@@ -1,12 +1,12 @@
 """Evaluates a graph with ONNX's reference implementation, which rounds every tensor to its stated type.
 
 CPU runtimes widen an FP16 graph to FP32 and drop its casts, so they would not show what FP16 costs.
-The reference's own convolution, pooling and resizing take minutes, and its sigmoid overflows, so PyTorch
-stands in for those.
+The reference's own heavy operations take minutes, and its sigmoid overflows, so PyTorch stands in for those.
 """
 
 import numpy as np
 import torch
+from onnx import TensorProto
 from onnx.reference import ReferenceEvaluator
 from onnx.reference.op_run import OpRun
 from torch.nn import functional
@@ -49,6 +49,30 @@ class Sigmoid(OpRun):
         return _in_fp32(torch.sigmoid, array)
 
 
+class MatMul(OpRun):
+    def _run(self, left, right):
+        return _in_fp32(torch.matmul, left, right)
+
+
+class Erf(OpRun):
+    def _run(self, array):
+        return _in_fp32(torch.erf, array)
+
+
+class Softmax(OpRun):
+    def _run(self, array, axis):
+        return _in_fp32(torch.softmax, array, dim=axis)
+
+
+class LayerNormalization(OpRun):
+    def _run(self, *arrays, epsilon, stash_type, **_):
+        assert stash_type == TensorProto.FLOAT
+        return _in_fp32(
+            lambda values, gain, shift: functional.layer_norm(values, gain.shape, gain, shift, epsilon),
+            *arrays,
+        )
+
+
 def run_graph(model, frames_bgr, host_kernel):
     def fuse(_, attention, features, **marks):
         assert attention.dtype == features.dtype == np.float16
@@ -56,5 +80,6 @@ def run_graph(model, frames_bgr, host_kernel):
         return (host_kernel.fuse(attention, features),)
 
     plugin = type(PLUGIN_NAME, (OpRun,), {"op_domain": PLUGIN_NAMESPACE, "_run": fuse})
-    evaluator = ReferenceEvaluator(model, new_ops=[Conv, MaxPool, AveragePool, Resize, Sigmoid, plugin])
+    stand_ins = [Conv, MaxPool, AveragePool, Resize, Sigmoid, MatMul, Erf, Softmax, LayerNormalization]
+    evaluator = ReferenceEvaluator(model, new_ops=[*stand_ins, plugin])
     return evaluator.run(None, {INPUT: np.stack(frames_bgr)})[0][:, 0]

@@ -18,8 +18,14 @@ def build():
     from crowdgauge_engine.backends.interface import BackendFailed
     from crowdgauge_engine.backends.tensorrt_gpu.builder import build_plan
 
-    graph, shares = fp16_graph(load_bundle().network_onnx, plugin=False).SerializeToString(), []
-    plans = [build_plan(graph, each, shares.append) for each in (Profile.for_cameras((1280, 720)), GENERAL)]
+    graph, transformer = (
+        fp16_graph(load_bundle(model).network_onnx, plugin=False).SerializeToString()
+        for model in ("haf-lite", "haf-dino")
+    )
+    shares, profiles = [], (Profile.for_cameras((1280, 720)), GENERAL)
+    plans = [
+        build_plan(each, profile, shares.append) for each in (graph, transformer) for profile in profiles
+    ]
     refusals = []
     for faulty in ((b"no graph", GENERAL), (graph, Profile.for_cameras((1000, 712)))):
         try:

@@ -3,6 +3,8 @@
 from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtWidgets import QFileDialog, QLabel, QLineEdit
 
+from crowdgauge.ui.number_field import NumberField
+
 CTRL = Qt.KeyboardModifier.ControlModifier
 PATIENCE_MS = 30_000
 
@@ -45,9 +47,10 @@ def click(qtbot, widget, at=None):
 
 
 def type_into(qtbot, field, text):
-    assert field.isVisible()
-    field.setFocus()
-    field.selectAll()
+    """A number field must need no more than the click."""
+    click(qtbot, field)
+    if not isinstance(field, NumberField):
+        field.selectAll()
     qtbot.keyClicks(field, str(text))
 
 

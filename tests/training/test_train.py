@@ -17,10 +17,13 @@ from crowdgauge_engine.bundle import Bundle, load_bundle
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.network.weights import from_bundle
 from crowdgauge_training.labels import require_sets
+from crowdgauge_training.learning.bundling import with_int8_if_faithful
+from crowdgauge_training.learning.equalising import equalise
 from crowdgauge_training.learning.export import to_onnx
 from crowdgauge_training.learning.folds import split_off
+from crowdgauge_training.learning.optimiser import learning_rate
 from crowdgauge_training.learning.run import Job, cross_validate
-from crowdgauge_training.learning.trainer import Validation, learning_rate
+from crowdgauge_training.learning.validation import Validation
 from crowdgauge_training.recipes import RECIPES
 from crowdgauge_training.simulation.venue import SimulatedVenue
 from tests.rigs.program import free_port, run, started, wait_for
@@ -102,6 +105,29 @@ def test_new_weights_in_a_parents_graph_count_as_in_torch(name, crowd_frames):
         expected = network(torch.from_numpy(frame_bgr)[None])[0, 0].numpy()
     (cells,) = OpenVinoBackend(Bundle(parent.card, to_onnx(network, parent)), exact=True).infer([frame_bgr])
     assert np.abs(cells - expected).sum() < 0.01 * np.abs(before - expected).sum()
+
+
+def test_a_transformer_that_is_equalised_and_stored_in_eight_bits_counts_as_before(crowd_frames):
+    parent, frames_bgr = (
+        load_bundle("haf-dino"),
+        [each[64:336, 160:464].copy() for each in crowd_frames[::10]],
+    )
+    network = from_bundle(parent)
+    with torch.no_grad():
+        for block in network.front_end.blocks:
+            block.norm2.weight[7] *= 30
+            block.norm2.bias[7] *= 30
+            block.mlp.fc1.weight[:, 7] /= 30
+        expected = network(torch.from_numpy(np.stack(frames_bgr)))[:, 0].numpy()
+        equalise(network, frames_bgr)
+        np.testing.assert_allclose(network(torch.from_numpy(np.stack(frames_bgr)))[:, 0], expected, atol=1e-3)
+    bundle = with_int8_if_faithful(
+        Bundle(parent.card, to_onnx(network, parent)), frames_bgr, frames_bgr, print
+    )
+    assert bundle.digest() != parent.digest()
+    backend = OpenVinoBackend(bundle)
+    assert backend.description.endswith("INT8")
+    assert np.sum(backend.infer(frames_bgr)) == pytest.approx(expected.sum(), rel=0.015)
 
 
 def test_the_shipped_model_counts_in_openvino_as_in_torch():

@@ -131,3 +131,18 @@ def test_collect_picks_from_a_recording(crowd_video, tmp_path):
     result = run("collect", crowd_video, "--out", tmp_path / "frames", "--frames", 5)
     assert result.stdout.startswith("5 frames with about")
     assert [read_image(path).shape for path in (tmp_path / "frames").iterdir()] == [(360, 640, 3)] * 5
+
+
+@pytest.mark.parametrize(
+    ("labelled", "errors", "why"),
+    [
+        (30, [1, 2, 1], "at least 5"),
+        (30, [0, 9, 1, 12, 0], "only to within 7"),
+        (0, [0, 0, 0, 0, 0], "with people in them"),
+        (30, [1, -2, 3, 1, 2], None),
+    ],
+)
+def test_an_error_verifies_a_camera_only_once_it_is_sure_enough(labelled, errors, why):
+    frames = [FrameResult(image="", labelled=labelled, counted=labelled + error) for error in errors]
+    said = Evaluation(model="m", fingerprint="", frames=frames).why_inconclusive()
+    assert why in said if why else said is None

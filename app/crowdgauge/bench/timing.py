@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 
 from crowdgauge.capture.source import parse_source
-from crowdgauge.monitoring.picture_health import Thumbnail
-from crowdgauge.monitoring.view import Counted
+from crowdgauge.capture.wire import CapturedFrame
+from crowdgauge.monitoring.camera_counting import CameraCounting
+from crowdgauge.reading import Origin
 from crowdgauge.venue.camera import CameraSettings, Zone
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import Frame
@@ -54,28 +55,31 @@ def sample_video() -> tuple[list[Frame], float]:
     return frames_bgr, (time.process_time() - start_s) / len(frames_bgr)
 
 
-def _count(counter: Counter, frames_bgr: Sequence[Frame]) -> list[float]:
+def _count(counter: Counter, frames_bgr: Sequence[Frame], cameras: Sequence[CameraCounting]) -> list[float]:
     """The clock before the first stage and after each."""
     marks = [time.perf_counter()]
-    thumbnails = [Thumbnail(frame_bgr) for frame_bgr in frames_bgr]
-    for thumbnail in thumbnails:
-        thumbnail.unusable()
+    frames = [CapturedFrame(frame_bgr, marks[0]) for frame_bgr in frames_bgr]
+    thumbnails = [camera.thumbnail(frame) for camera, frame in zip(cameras, frames, strict=True)]
     marks.append(time.perf_counter())
     working = [counter.at_working_size(frame_bgr) for frame_bgr in frames_bgr]
     marks.append(time.perf_counter())
     maps = counter.infer(working)
     marks.append(time.perf_counter())
-    for cells, thumbnail in zip(maps, thumbnails, strict=True):
-        Counted(counter.checked(cells), thumbnail).gauged(_CAMERA)
+    for camera, frame, (thumbnail, _), working_bgr, cells in zip(
+        cameras, frames, thumbnails, working, maps, strict=True
+    ):
+        camera.judge(frame, Origin.REPLAY, thumbnail, working_bgr, cells, counter)
     return [*marks, time.perf_counter()]
 
 
 def _repeat(counter: Counter, frames_bgr: Sequence[Frame], at_once: int, duration_s: float) -> np.ndarray:
-    frames = cycle(frames_bgr)
-    _count(counter, list(islice(frames, at_once)))
+    # With a scale of its own, a camera searches for none.
+    settings = _CAMERA.changed(scale=counter.scale or counter.card.working_sizes.scale)
+    frames, cameras = cycle(frames_bgr), [CameraCounting(settings) for _ in range(at_once)]
+    _count(counter, list(islice(frames, at_once)), cameras)
     runs: list[list[float]] = []
     while len(runs) < _FEWEST_FRAMES or runs[-1][-1] - runs[0][0] < duration_s:
-        runs.append(_count(counter, list(islice(frames, at_once))))
+        runs.append(_count(counter, list(islice(frames, at_once)), cameras))
     return np.diff(runs)
 
 

@@ -8,13 +8,13 @@ import os
 import re
 from contextlib import suppress
 
-from crowdgauge.capture.wire import LONGEST_KEY_INTERVAL_S
+from crowdgauge.reading import LONGEST_KEY_INTERVAL_S
 
 _DAMAGE = re.compile(
-    rb"error while decoding MB|Could not find ref|cu_qp_delta|undecodable NALU: (1?\d|2[01])\b"
+    rb"RTP: missed|error while decoding MB|Could not find ref|cu_qp_delta|undecodable NALU: (1?\d|2[01])\b"
 )
 """Not every complaint: some cameras cause a harmless one with each frame. NALUs up to 21 hold the picture."""
-_DAMAGE_ON_JOINING = re.compile(rb"error while decoding MB")
+_DAMAGE_ON_JOINING = re.compile(rb"RTP: missed|error while decoding MB")
 """Joining a stream midway causes the others, of frames that are never handed over."""
 _WARNINGS = "24"
 

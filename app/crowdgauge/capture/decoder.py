@@ -67,7 +67,12 @@ def _live_frames(
                 ending, wanted_s = Ending.STREAM_LOST, now_s + every_s
                 unproven = hides_damage and watch.before_second_key(captured_s)
                 yield CapturedFrame(
-                    frame_bgr, captured_s, key_s=watch.key_s, damaged=damaged, unproven=unproven
+                    frame_bgr,
+                    captured_s,
+                    key_s=watch.key_s,
+                    damaged=damaged,
+                    hides_damage=hides_damage,
+                    unproven=unproven,
                 )
     raise DecodingStopped(ending)
 
@@ -88,7 +93,10 @@ def _frames(kind: str, address: str, every_s: float, watch: DamageWatch) -> Iter
         return _live_frames(cv2.VideoCapture(int(address)), False, every_s, watch)
     if kind == "rtsp":
         # Setting any option turns the transport to UDP. A short probe saves two seconds of old frames.
-        os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = "rtsp_transport;tcp|analyzeduration;200000"
+        # Only with a queue to put packets in order does FFmpeg tell of those that were lost on their way.
+        os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = (
+            "rtsp_transport;tcp|analyzeduration;200000|reorder_queue_size;2"
+        )
     capture = _opened(address, threads=1)
     if (
         capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)

@@ -10,8 +10,7 @@ import numpy as np
 
 from crowdgauge_engine.frames import Frame, size_wh
 
-_HEADER = struct.Struct("<d?d??II")
-LONGEST_KEY_INTERVAL_S = 10.0
+_HEADER = struct.Struct("<d?d???II")
 
 
 class Ending(IntEnum):
@@ -33,12 +32,21 @@ class CapturedFrame:
     key_s: float = math.inf
     """When the last key frame was captured. Without key frames, each stands alone."""
     damaged: bool = False
+    hides_damage: bool = False
+    """Its decoder lets some damage pass in silence."""
     unproven: bool = False
     """It may be damaged unnoticed, and no picture from another key frame has come to compare it with."""
 
 
 def write_frame(pipe: BufferedIOBase, frame: CapturedFrame) -> None:
-    facts = (frame.captured_s, frame.from_recording, frame.key_s, frame.damaged, frame.unproven)
+    facts = (
+        frame.captured_s,
+        frame.from_recording,
+        frame.key_s,
+        frame.damaged,
+        frame.hides_damage,
+        frame.unproven,
+    )
     pipe.write(_HEADER.pack(*facts, *size_wh(frame.frame_bgr)))
     pipe.write(np.ascontiguousarray(frame.frame_bgr).data)
     pipe.flush()

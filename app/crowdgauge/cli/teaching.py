@@ -18,7 +18,7 @@ from crowdgauge.cli import options
 from crowdgauge.cli.counting import open_counter
 from crowdgauge.monitoring.collecting import LiveCollector
 from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.picture_health import Thumbnail
+from crowdgauge.sight.dead_pictures import Thumbnail
 from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.loading import venue_from
 from crowdgauge.venue.model import Venue

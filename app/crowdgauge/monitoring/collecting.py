@@ -15,7 +15,12 @@ class LiveCollector:
 
     def look(self, view: CameraView) -> None:
         now_s, frame = steady_s(), view.feed.newest
-        if view.density and frame and now_s - self._looked_s >= _LOOK_EVERY_S:
+        if (
+            view.density
+            and view.readings[0].count is not None
+            and frame
+            and now_s - self._looked_s >= _LOOK_EVERY_S
+        ):
             self._looked_s = now_s
             self.picker.offer(
                 frame.frame_bgr, view.density.count, now_s, f"{local_time(time.time()):%Y-%m-%d_%H.%M.%S}"

@@ -6,21 +6,23 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from crowdgauge.alarms.desk import AlarmDesk, Moment
+from crowdgauge.alarms.desk import AlarmDesk, Moment, as_stored, require_name
 from crowdgauge.alarms.events import Kind, Subject
 from crowdgauge.alarms.judge import Conditions
 from crowdgauge.capture.camera import Camera
 from crowdgauge.clock import steady_s
+from crowdgauge.monitoring.camera_counting import CameraCounting
 from crowdgauge.monitoring.model_advice import larger_card, model_advice
 from crowdgauge.monitoring.scheduler import Scheduler
 from crowdgauge.monitoring.view import CameraView, Counted, total_of, view_of
 from crowdgauge.monitoring.watched import Speed, Watched
 from crowdgauge.nodes.fleet import Fleet
-from crowdgauge.reading import WHOLE_FRAME, Origin, Place, Reading, Status, Unknown
+from crowdgauge.reading import WHOLE_FRAME, Origin, Place, Reading, Status, Unknown, place_name
 from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.landmarks import Landmarks
 from crowdgauge.venue.model import EMPTY_VENUE, Venue
 from crowdgauge_engine.counter import Counter
+from crowdgauge_engine.errors import UserError
 
 _log = logging.getLogger(__name__)
 _JUDGE_EVERY_S = 0.1
@@ -53,6 +55,10 @@ class Monitor:
         self.fleet = Fleet(self.desk)
         self.faults: Conditions = {}
         """Of this computer. Each raises an alarm while something live is watched."""
+        self.undelivered: Conditions = {}
+        """For each receiver of alarms. Replaced, never changed."""
+        self.statements: dict[str, str] = {}
+        """What operators have vouched for, by topic, for the record. Replaced, never changed."""
         self.problems: dict[str, str] = {}
         """By the part that has it. Replaced, never changed."""
         self._beats_s = {"alarms": steady_s()}
@@ -82,7 +88,7 @@ class Monitor:
         ]
         with self._changing:
             for each, settings in zip(watched, venue.cameras, strict=True):
-                each.settings = settings
+                each.counting.settings = settings
             self.venue, self._scheduler.watched = venue, tuple(watched)
             self.fleet.watch(venue.nodes)
             self.desk.rename(renamed or {})
@@ -100,6 +106,25 @@ class Monitor:
             )
         for each in set(before) - set(self._scheduler.watched):
             each.camera.close()
+
+    def seen_clear(self, place: Place, who: str, note: str = "") -> None:
+        """Somebody can see that nothing hides that zone, or that camera's whole view."""
+        who = require_name(who)
+        if self.desk.node_of(Subject(Kind.SIGHT, *place)):
+            self.fleet.tell_seen_clear(place, who, note)
+        elif place in self.venue.places:
+            (counting,) = (
+                each.counting for each in self._scheduler.watched if each.settings.name == place[0]
+            )
+            counting.seen_clear.put(
+                next((zone for zone in counting.settings.zones if zone.name == place[1]), None)
+            )
+        else:
+            raise UserError(f"{place_name(place)} is not watched here.")
+        said = f"{who} could see at {datetime.now().astimezone():%H:%M:%S} that nothing hid it"
+        self.statements = self.statements | {
+            f"Sight of {place_name(place)}": as_stored(f"{said}: {note.strip()}" if note.strip() else said)
+        }
 
     def situation(self) -> Situation:
         with self._changing:
@@ -137,7 +162,7 @@ class Monitor:
         for each in self._scheduler.watched:
             counter = self._scheduler.counters.get(each.settings.model)
             if each.settings.name == camera and isinstance(counter, Counter):
-                return each.found_scale(counter)
+                return each.counting.found_scale(counter)
         return None
 
     def landmarks(self, camera: str) -> Landmarks | None:
@@ -150,7 +175,9 @@ class Monitor:
                 and measurement
                 and isinstance(measurement.result, Counted)
             ):
-                return Landmarks.of(frame.frame_bgr, measurement.result.density.cells)
+                return Landmarks.of(
+                    frame.frame_bgr, each.settings.not_scenery(measurement.result.density.cells)
+                )
         return None
 
     def stop_judging(self) -> None:
@@ -172,7 +199,7 @@ class Monitor:
 
     def _connect(self, settings: CameraSettings) -> Watched:
         camera = Camera(settings.source, self._frame_every_s, self._scheduler.new_frame.set, settings.login)
-        return Watched(settings, camera)
+        return Watched(CameraCounting(settings), camera)
 
     def _judge_for_ever(self) -> None:
         while not self._closing.wait(_JUDGE_EVERY_S):
@@ -195,4 +222,4 @@ class Monitor:
             and (view.feed.newest or view.readings[0].status is not Status.CONNECTING)
             for view in situation.views
         )
-        return self.faults | self.fleet.conditions() if live else {}
+        return self.undelivered | (self.faults | self.fleet.conditions() if live else {})

@@ -45,6 +45,11 @@ class OpenVenue:
     def title(self) -> str:
         return "Simulated venue" if self.is_drill else self.file.path.name if self.file else ""
 
+    def lost_by_a_restart(self) -> str | None:
+        if self.file is None and self.venue.is_live and not self.unsaved:
+            return "Its cameras and their passwords last only until Crowdgauge closes: save the venue."
+        return self.unsaved
+
     def open(self, opened: VenueFile | Venue) -> None:
         self.file, self.unsaved, self._passing = (
             opened if isinstance(opened, VenueFile) else None,

@@ -9,8 +9,6 @@ from statistics import median_low
 
 from crowdgauge.clock import steady_s
 from crowdgauge.monitoring.counters import Counters
-from crowdgauge.monitoring.picture_health import Thumbnail
-from crowdgauge.monitoring.view import Counted
 from crowdgauge.monitoring.watched import RECENT_S, Watched
 from crowdgauge.reading import Status, Unknown
 from crowdgauge_engine.counter import Counter, CountError
@@ -20,7 +18,6 @@ _MAX_COUNTS_PER_S = 10
 """For one camera. A crowd does not change faster."""
 _AMPLE_COUNTS_PER_S = 3
 """For each of several cameras on a CPU. More would only take time from the decoders and the window."""
-_DAMAGED = Unknown(Status.DAMAGED, "The picture arrived damaged.")
 SLOWEST_COUNTS_PER_S = 0.9
 
 
@@ -99,24 +96,23 @@ def _count(due: list[Watched], counter: Counter) -> None:
         watched.turn_s = start_s - watched.taken_s if watched.measurement else 0
         watched.taken, watched.taken_s = frame, start_s
         with _failing(counter, watched):
-            thumbnail = Thumbnail(frame.frame_bgr)
-            if fault := thumbnail.unusable() or (_DAMAGED if frame.damaged else None):
-                watched.conclude(fault, counter)
+            prepared = watched.counting.prepare(frame, counter)
+            if isinstance(prepared, Unknown):
+                watched.measurement = watched.counting.measurement(frame, prepared, counter)
             else:
-                ready.append(
-                    (watched, thumbnail, counter.at_working_size(frame.frame_bgr, watched.scale(counter)))
-                )
+                ready.append((watched, frame, *prepared))
     if not ready:
         return
-    with _failing(counter, *(watched for watched, _, _ in ready)):
-        maps = counter.infer([working for _, _, working in ready])
+    with _failing(counter, *(watched for watched, *_ in ready)):
+        maps = counter.infer([working_bgr for *_, working_bgr in ready])
         each_s = (steady_s() - start_s) / len(ready)
-        for (watched, thumbnail, _), cells in zip(ready, maps, strict=True):
+        for (watched, frame, thumbnail, working_bgr), cells in zip(ready, maps, strict=True):
             with _failing(counter, watched):
-                watched.conclude(result := watched.judge(counter.checked(cells), thumbnail), counter)
-                watched.timings.append((start_s, each_s))
-                if isinstance(result, Counted):
-                    watched.reconsider_scale(counter, float(cells.sum()))
+                origin, judging_s = watched.camera.feed.origin, steady_s()
+                watched.measurement = watched.counting.judge(
+                    frame, origin, thumbnail, working_bgr, cells, counter
+                )
+                watched.timings.append((start_s, each_s + steady_s() - judging_s))
 
 
 @contextmanager
@@ -128,4 +124,7 @@ def _failing(counter: Counter, *affected: Watched) -> Iterator[None]:
         _log.debug("Counting failed", exc_info=True)
         reason = str(error) if isinstance(error, CountError) else f"Counting failed ({type(error).__name__})."
         for watched in affected:
-            watched.conclude(Unknown(Status.ERROR, reason), counter)
+            assert watched.taken is not None
+            watched.measurement = watched.counting.measurement(
+                watched.taken, Unknown(Status.ERROR, reason), counter
+            )

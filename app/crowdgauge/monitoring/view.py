@@ -4,12 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from crowdgauge.capture.camera import Feed
-from crowdgauge.monitoring.picture_health import Thumbnail
 from crowdgauge.reading import GROUP_TOTAL, MAX_AGE_S, WHOLE_FRAME, Figures, Origin, Reading, Status, Unknown
+from crowdgauge.sight.dead_pictures import Thumbnail
+from crowdgauge.sight.verdict import Sight
 from crowdgauge.venue.accuracy import Accuracy
 from crowdgauge.venue.camera import CameraSettings, Zone
 from crowdgauge.venue.model import Group, Venue
 from crowdgauge_engine.counter import DensityMap
+from crowdgauge_training.evaluation import FEWEST_TO_VERIFY
+
+MOVED = Unknown(
+    Status.MOVED, "The camera has moved since its zones were drawn: turn it back, or draw them again."
+)
+_DARK = Unknown(Status.DARK, "It is too dark to count.")
+_TOO_SMALL = Unknown(Status.ERROR, "At this scale, nothing is left of the zone to measure.")
 
 
 @dataclass(frozen=True)
@@ -17,7 +25,7 @@ class Gauged:
     settings: CameraSettings
     density: DensityMap
     """Without what the masks cover."""
-    figures: tuple[Figures | Status, ...]
+    figures: tuple[Figures | Unknown, ...]
     """The whole frame first, then the zones in their order."""
 
 
@@ -27,6 +35,7 @@ class Counted:
 
     density: DensityMap
     thumbnail: Thumbnail
+    sight: Sight
     moved: bool = False
     _gauged: Gauged | None = field(default=None, init=False)
 
@@ -34,25 +43,23 @@ class Counted:
         gauged = self._gauged
         if gauged is None or gauged.settings is not settings:
             cells = self.density.cells
-            masked = (
-                DensityMap(cells * settings.gauge(None, cells.shape).shares)
-                if settings.masks
-                else self.density
-            )
-            # Masks that have slipped hide people.
-            whole = Status.MOVED if self.moved and settings.masks else Figures(masked.count)
-            zones = (self._figures(settings, zone) for zone in settings.zones)
-            gauged = self._gauged = Gauged(settings, masked, (whole, *zones))
+            masked = DensityMap(cells * settings.unmasked(cells.shape)) if settings.masks else self.density
+            figures = tuple(self._figures(settings, zone) for zone in (None, *settings.zones))
+            gauged = self._gauged = Gauged(settings, masked, figures)
         return gauged
 
-    def _figures(self, settings: CameraSettings, zone: Zone) -> Figures | Status:
-        if self.moved:
-            return Status.MOVED
-        if self.thumbnail.is_dark_in(settings.gauge(zone, self.thumbnail.coarse.shape).shares):
-            return Status.DARK
-        figures = settings.gauge(zone, self.density.cells.shape).read(self.density.cells, zone.area_m2)
-        # On a very coarse grid, nothing may be left of a calibrated zone.
-        return Status.ERROR if settings.calibration and figures.peak_density is None else figures
+    def _figures(self, settings: CameraSettings, zone: Zone | None) -> Figures | Unknown:
+        if zone and self.thumbnail.is_dark_in(settings.shares(zone, self.thumbnail.coarse.shape)):
+            return _DARK
+        if hidden := self.sight.unknown(settings.shares(zone, self.sight.people.shape)):
+            return hidden
+        # Masks that have slipped hide people.
+        if self.moved and (zone or settings.masks):
+            return MOVED
+        figures = settings.gauge(zone, self.density.cells.shape).read(
+            self.density.cells, zone.area_m2 if zone else None
+        )
+        return _TOO_SMALL if zone and settings.calibration and figures.peak_density is None else figures
 
 
 @dataclass(frozen=True)
@@ -72,7 +79,7 @@ class CameraView:
     feed: Feed
     unknown: Unknown | None
     density: DensityMap | None
-    """None exactly when the count is unknown."""
+    """None exactly when `unknown` is not. While a part is hidden, the whole view alone may be unknown."""
     readings: tuple[Reading, ...]
     """The whole frame first, then the zones in their order."""
 
@@ -83,11 +90,6 @@ class CameraView:
     """If it was measured with this model, at this scale and on this view."""
     found_scale: float | None = None
     """Where it has no scale set, and a larger one has shown more people."""
-
-
-MOVED = Unknown(
-    Status.MOVED, "The camera has moved since its zones were drawn: turn it back, or draw them again."
-)
 
 
 def view_of(
@@ -112,12 +114,13 @@ def view_of(
                 Status.STALE, "Counting has fallen behind." if fresh else "No fresh picture has come."
             )
 
-    def reading(zone: Zone | None, figures: Figures | Status) -> Reading:
+    def reading(zone: Zone | None, figures: Figures | Unknown) -> Reading:
         known = isinstance(figures, Figures)
         return Reading(
             camera=settings.name,
             zone=zone.name if zone else WHOLE_FRAME,
-            status=figures if isinstance(figures, Status) else Status.OK,
+            status=figures.status if isinstance(figures, Unknown) else Status.OK,
+            reason=figures.reason if isinstance(figures, Unknown) else "",
             model=model,
             origin=feed.origin,
             limits=venue.limits_of(settings, zone) if zone else None,
@@ -128,12 +131,11 @@ def view_of(
     zones = (None, *settings.zones)
     if measurement and isinstance(result, Counted):
         gauged = result.gauged(settings)
-        if gauged.figures[0] is not Status.MOVED:
+        if gauged.figures[0] is not MOVED:
             readings = tuple(map(reading, zones, gauged.figures))
             known = settings.accuracy
-            accuracy = (
-                known if known and known.fingerprint == measurement.fingerprint and not result.moved else None
-            )
+            applies = known and known.fingerprint == measurement.fingerprint and not result.moved
+            accuracy = known if known and applies and known.frames >= FEWEST_TO_VERIFY else None
             return CameraView(
                 settings,
                 feed,
@@ -147,7 +149,7 @@ def view_of(
             )
         result = MOVED
     assert isinstance(result, Unknown)
-    readings = tuple(reading(zone, result.status) for zone in zones)
+    readings = tuple(reading(zone, result) for zone in zones)
     return CameraView(settings, feed, result, None, readings, moved=result is MOVED)
 
 

@@ -7,7 +7,7 @@ import threading
 from crowdgauge.alarms.events import Event
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.monitoring.view import MOVED, CameraView
-from crowdgauge.reading import Origin
+from crowdgauge.reading import Origin, Status
 from crowdgauge.records.recorder import Recorder
 
 _log = logging.getLogger(__name__)
@@ -53,6 +53,8 @@ class Journal:
     def _state(self, view: CameraView) -> str:
         if unknown := view.unknown or (MOVED if view.moved else None):
             return f"{unknown.status}. {unknown.reason}"
+        if hidden := [each for each in view.readings if each.status is Status.OBSCURED]:
+            return f"obscured. {hidden[0].reason} ({', '.join(each.zone for each in hidden)})"
         if self._recorder.folder_for(view.feed.origin) is None:
             return "not live, and so not recorded without --log."
         return "counting." if view.feed.origin is Origin.LIVE else "counting, but not live."

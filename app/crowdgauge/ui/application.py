@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable
 from importlib import resources
 from pathlib import Path
-from types import TracebackType
 
 import cv2
 from PyQt6.QtCore import QTimer
@@ -39,7 +38,7 @@ def run(counter: Counter, log: Path | None, start: Callable[[OpenVenue], None] |
         for number in (signal.SIGINT, signal.SIGTERM):
             # A handler can run in the middle of a paint, which must not lose its window.
             signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
-        sys.excepthook = _close_on_fault
+        sys.excepthook = lambda _kind, error, _trace: window.faults.contain(error)
         window.closed.connect(lambda: application.exit(0))  # Whatever dialog is still open.
         keep_responsive()
         exit_code = application.exec()
@@ -64,9 +63,3 @@ def _application() -> QApplication:
 def keep_responsive() -> None:
     cv2.setNumThreads(1)  # A picture scaled by two threads waits for whichever the counting has pushed aside.
     gc.freeze()  # Or each full collection halts the window to look through every imported module.
-
-
-def _close_on_fault(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-    """A window that can no longer update would go on showing its last count."""
-    sys.__excepthook__(kind, error, trace)
-    QApplication.exit(1)

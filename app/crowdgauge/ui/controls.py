@@ -6,7 +6,6 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
-    QDoubleSpinBox,
     QFormLayout,
     QFrame,
     QHBoxLayout,
@@ -47,21 +46,6 @@ def row(*widgets: QWidget | None) -> QHBoxLayout:
     return layout
 
 
-def number(
-    value: float, highest: float, decimals: int = 1, unit: str = "", at_zero: str = ""
-) -> QDoubleSpinBox:
-    box = QDoubleSpinBox()
-    box.setDecimals(decimals)
-    box.setRange(0, highest)
-    box.setSuffix(unit and f" {unit}")
-    box.setSpecialValueText(at_zero)
-    box.setKeyboardTracking(False)
-    box.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
-    box.setFixedHeight(31)
-    box.setValue(value)
-    return box
-
-
 def paragraph(text: str = "", size_px: int = 13) -> Label:
     label = Label(text, size_px, colour=theme.MUTED)
     label.setWordWrap(True)
@@ -96,8 +80,6 @@ class Form(QDialog):
         raise NotImplementedError
 
     def _try(self) -> None:
-        for box in self.findChildren(QDoubleSpinBox):
-            box.interpretText()
         try:
             self.apply()
         except UserError as error:

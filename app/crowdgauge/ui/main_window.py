@@ -17,9 +17,11 @@ from crowdgauge.records.log_folder import default_folder
 from crowdgauge.records.recorder import Recorder
 from crowdgauge.ui import theme
 from crowdgauge.ui.alarms.banner import Banner
+from crowdgauge.ui.alarms.seen_clear import SeenClearForm
 from crowdgauge.ui.alarms.shelving import ShelveForm
 from crowdgauge.ui.alarms.siren import Siren
 from crowdgauge.ui.controls import paragraph
+from crowdgauge.ui.faults import Faults
 from crowdgauge.ui.file_dialogs import ask_for_folder
 from crowdgauge.ui.history.viewer import show_viewer
 from crowdgauge.ui.live.dashboard import Dashboard
@@ -50,11 +52,12 @@ class MainWindow(QMainWindow):
         self.dashboard.private = preferences.private
         self.pages = Pages(self.dashboard, monitor, self.venue, lambda: recorder.history_for(self._origin()))
         self.sources = Sources(self, self.venue, self.dashboard)
-        self.banner, self.siren = Banner(monitor.desk, preferences, self.pages.show_camera), Siren(self)
+        self.banner, self.siren = Banner(monitor, preferences, self.pages.show_camera), Siren(self)
         self.status, self.menus, self.unsaved = StatusBar(), Menus(self), paragraph()
         self.welcome = Welcome(self.menus.openers)
         self._awake, self._may_sleep = ExitStack(), False
         self.pages.addWidget(self.welcome)
+        self.faults = Faults(monitor)
         self._lay_out()
         for interval_ms, refresh in ((_REFRESH_MS, self._refresh), (_STATUS_MS, self._refresh_status)):
             timer = QTimer(self)
@@ -72,6 +75,7 @@ class MainWindow(QMainWindow):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.banner)
+        column.addWidget(self.faults)
         self.unsaved.setContentsMargins(12, 8, 12, 0)
         column.addWidget(self.unsaved)
         column.addWidget(self.pages, 1)
@@ -84,13 +88,16 @@ class MainWindow(QMainWindow):
         situation = self._monitor.situation()
         desk, before = self._monitor.desk, self.dashboard.readings
         soundings, alarms = desk.soundings, desk.alarms()
-        self.dashboard.show_situation(situation, alarms)
-        if self.dashboard.readings is not before or not (before and self.banner.shows(alarms)):
-            self.banner.show_alarms(
-                alarms, desk.shelves(), {each.place: each for each in self.dashboard.readings}
-            )
         self.siren.follow(soundings)
-        self.pages.show_situation(situation, self.welcome)
+        with self.faults.of(self.dashboard):
+            self.dashboard.show_situation(situation, alarms)
+        readings = situation.everything if self.faults.hides(self.dashboard) else self.dashboard.readings
+        if self.faults.hides(self.banner):
+            self.banner.hide()
+        elif readings is not before or not (before and self.banner.shows(alarms)):
+            with self.faults.of(self.banner):
+                self.banner.show_alarms(alarms, desk.shelves(), {each.place: each for each in readings})
+        self.pages.show_situation(situation, self.welcome, self.faults)
         current = self.dashboard.current
         self.menus.live.setChecked(self.pages.chosen is None)
         self.menus.history.setChecked(self.pages.chosen is self.pages.history)
@@ -136,7 +143,7 @@ class MainWindow(QMainWindow):
             self,
             self._monitor,
             self._recorder.folder_for(Origin.LIVE) or default_folder(),
-            self._recorder.problem,
+            lambda: {"Record": self._recorder.problem, "Venue": self.venue.lost_by_a_restart()},
         )
 
     def test_alarm(self) -> None:
@@ -149,6 +156,9 @@ class MainWindow(QMainWindow):
         subjects += [Subject(Kind.CONTACT, node, WHOLE_FRAME) for node in nodes]
         subjects += [Subject(Kind.CROWD, *each.place) for each in readings if each.limits]
         ShelveForm(self, self._monitor.desk, self._preferences, subjects)
+
+    def say_that_it_is_clear(self) -> None:
+        SeenClearForm(self, self._monitor, self._preferences)
 
     def edit_alarm_settings(self) -> None:
         AlarmSettingsForm(self, self.venue)

@@ -54,6 +54,7 @@ class Menus:
             add("&Test alarm", "Ctrl+T", window.test_alarm),
         )
         self.need_zones += [
+            add("&I can see that it is clear…", "", window.say_that_it_is_clear),
             add("&Shelve an alarm…", "", window.shelve),
             add("Alarm s&ettings…", "", window.edit_alarm_settings),
         ]

@@ -11,10 +11,13 @@ from PyQt6.QtWidgets import QMenu, QStackedWidget, QWidget
 from crowdgauge.monitoring.monitor import Monitor, Situation
 from crowdgauge.monitoring.open_venue import OpenVenue
 from crowdgauge.reading import Place
+from crowdgauge.ui import theme
+from crowdgauge.ui.faults import Faults
 from crowdgauge.ui.history.page import HistoryPage
 from crowdgauge.ui.live.dashboard import Dashboard
 from crowdgauge.ui.setup.editor import Editor
 from crowdgauge.ui.teach.page import TeachPage
+from crowdgauge.ui.text import Label
 from crowdgauge.venue.camera import CameraSettings
 
 
@@ -29,19 +32,25 @@ class Pages(QStackedWidget):
         self.teaching: TeachPage | None = None
         self.chosen: QWidget | None = None
         """In place of the live one."""
+        self.failed = Label("This page has failed, and is tried again in a moment.", 22, True, theme.UNKNOWN)
+        self.failed.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.addWidget(self.failed)
         self.addWidget(dashboard)
         self.addWidget(self.history)
 
-    def show_situation(self, situation: Situation, without_cameras: QWidget) -> None:
+    def show_situation(self, situation: Situation, without_cameras: QWidget, faults: Faults) -> None:
         views = {view.settings.name: view for view in situation.views}
         for page in (self.editor, self.teaching):
             if page and page.camera_name not in views:
                 self.close_page(page)
         if self.editor:
-            self.editor.show_view(views[self.editor.camera_name], self._dashboard.private)
+            with faults.of(self.editor):
+                self.editor.show_view(views[self.editor.camera_name], self._dashboard.private)
         if self.teaching:
-            self.teaching.show_view(views[self.teaching.camera_name])
-        self.setCurrentWidget(self.chosen or (self._dashboard if situation.everything else without_cameras))
+            with faults.of(self.teaching):
+                self.teaching.show_view(views[self.teaching.camera_name])
+        wanted = self.chosen or (self._dashboard if situation.everything else without_cameras)
+        self.setCurrentWidget(self.failed if faults.hides(wanted) else wanted)
 
     def show_live(self) -> None:
         self.chosen = None

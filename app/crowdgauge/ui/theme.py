@@ -46,10 +46,10 @@ QToolButton:checked, QPushButton:checked {{ background: #1c3a5e; border-color: {
 QToolButton:disabled, QPushButton:disabled {{ color: #5b6777; background: {PANEL}; }}
 QPushButton:default, QPushButton[primary="true"] {{ background: #1f6fd0; border-color: #1f6fd0; }}
 QPushButton[compact="true"] {{ padding: 3px 10px; }}
-QLineEdit, QDoubleSpinBox {{
+QLineEdit {{
     background: {BACKGROUND}; border: 1px solid {LINE}; border-radius: 6px; padding: 6px;
 }}
-QLineEdit:focus, QDoubleSpinBox:focus {{ border-color: {ACCENT}; }}
+QLineEdit:focus {{ border-color: {ACCENT}; }}
 QDialog {{ background: {PANEL}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QFileDialog QToolButton {{ background: {MUTED}; border: none; border-radius: 4px; padding: 3px; }}

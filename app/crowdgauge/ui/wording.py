@@ -12,6 +12,7 @@ STATES = {
     Status.FROZEN: "Camera frozen",
     Status.DARK: "Too dark",
     Status.BLANK: "Blank picture",
+    Status.OBSCURED: "View obscured",
     Status.DAMAGED: "Damaged picture",
     Status.MOVED: "Camera moved",
     Status.ERROR: "Fault",
@@ -25,13 +26,19 @@ NODE_STATES = {
 }
 
 
+def why_unknown(reading: Reading) -> str:
+    """Only an obscured view has a cause that its state does not name."""
+    state = STATES[reading.status]
+    return f"{state}. {reading.reason}".rstrip(". ") if reading.status is Status.OBSCURED else state
+
+
 def people(reading: Reading) -> str:
     return "Unknown" if reading.count is None else f"{reading.count:,.0f}"
 
 
 def summary(view: CameraView) -> str:
     whole = view.readings[0]
-    if view.unknown:
+    if whole.count is None:
         return f"Unknown: {STATES[whole.status].lower()}"
     return f"{people(whole)} {'person' if people(whole) == '1' else 'people'}"
 

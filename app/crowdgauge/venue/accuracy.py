@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, ValidationInfo
 
 from crowdgauge.venue.fields import Settings
 from crowdgauge_engine.bundle import shipped_models
-from crowdgauge_engine.counter import MAX_SCALE, MIN_SCALE
+from crowdgauge_engine.card import MAX_SCALE, MIN_SCALE
 
 
 def _located(model: str, info: ValidationInfo) -> str:

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Annotated, Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import (
     Field,
     InstanceOf,
@@ -151,3 +153,14 @@ class CameraSettings(Settings):
         if zone is None:
             return gauge_for(None, masks, None, grid)
         return gauge_for(self.around_heads(zone), masks, self.calibration, grid)
+
+    def shares(self, zone: Zone | None, grid: tuple[int, ...]) -> NDArray[np.float32]:
+        """How much of each cell belongs to a zone, or to the whole frame, and lies under no mask."""
+        return self.gauge(zone, grid).shares
+
+    def unmasked(self, grid: tuple[int, ...]) -> NDArray[np.float32]:
+        return self.shares(None, grid)
+
+    def not_scenery(self, cells: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Above zero where people stand or a mask lies. Neither can tell whether the camera has moved."""
+        return cells + (1 - self.unmasked(cells.shape))

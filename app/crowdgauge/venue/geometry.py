@@ -1,6 +1,7 @@
 """Polygons whose corners are fractions of the frame."""
 
 import math
+from functools import lru_cache, reduce
 from itertools import combinations
 from typing import TypeAlias
 
@@ -57,11 +58,17 @@ def cell_shares(
 ) -> NDArray[np.float32]:
     """How much of each cell lies inside. A sample on an edge goes to exactly one of two neighbours."""
     inside = _samples_inside(polygon, rows, columns)
-    for mask in without:
-        inside &= ~_samples_inside(mask, rows, columns)
+    if without:
+        inside &= _samples_outside(without, rows, columns)
     return np.asarray(
         cv2.resize(inside.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA), np.float32
     )
+
+
+@lru_cache(maxsize=8)
+def _samples_outside(masks: tuple[Polygon, ...], rows: int, columns: int) -> NDArray[np.bool_]:
+    """The same for every zone of a camera."""
+    return ~reduce(np.logical_or, (_samples_inside(mask, rows, columns) for mask in masks))
 
 
 def _samples_inside(polygon: Polygon, rows: int, columns: int) -> NDArray[np.bool_]:

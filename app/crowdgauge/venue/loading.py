@@ -13,13 +13,14 @@ from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.fields import MAX_NAME_LENGTH
 from crowdgauge.venue.model import Venue
 from crowdgauge_engine.errors import UserError, first_mistake
+from crowdgauge_engine.files import read_at_most
+
+_MAX_FILE_MB = 1
 
 
 def read_venue_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}.") from None
+        return read_at_most(path, _MAX_FILE_MB).decode("utf-8-sig").replace("\r\n", "\n")
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
 
@@ -29,6 +30,8 @@ def load_venue(path: Path) -> Venue:
         return Venue.model_validate(tomllib.loads(read_venue_text(path)), context=path.parent)
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path} is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise UserError(f"{path} is not a venue file: its brackets nest too deeply.") from None
     except ValidationError as error:
         raise UserError(f"{path}: {first_mistake(error)}.") from None
 

@@ -10,6 +10,7 @@ from crowdgauge.venue.fields import Capacity, DensitySteps, Name, Settings, requ
 from crowdgauge.venue.hours import Hours
 from crowdgauge.venue.links import MetricsSettings, MqttSettings, Webhook
 
+MAX_CAMERAS, MAX_OUTLINES = 256, 2000
 PRESETS: dict[str, Steps] = {"standing": (2.0, 4.0, 5.0), "walkway": (1.0, 2.0, 3.0)}
 
 
@@ -73,7 +74,7 @@ class Venue(Settings):
     )
     hours: Hours = Hours()
     cameras: tuple[CameraSettings, ...] = Field(default=(), alias="camera")
-    groups: tuple[Group, ...] = Field(default=(), alias="group")
+    groups: tuple[Group, ...] = Field(default=(), alias="group", max_length=500)
     record: RecordSettings = RecordSettings()
     mqtt: MqttSettings | None = None
     metrics: MetricsSettings | None = None
@@ -85,6 +86,21 @@ class Venue(Settings):
         if isinstance(version, str):
             raise ValueError("write the number without quotes, as in version = 1")
         return version
+
+    @field_validator("cameras", mode="before")
+    @classmethod
+    def _within_limits(cls, cameras: object) -> object:
+        """Before any outline is worked on, which for thousands would take minutes."""
+        if isinstance(cameras, list | tuple):
+            drawn = [each.get(key) for each in cameras if isinstance(each, dict) for key in ("zone", "mask")]
+            if (
+                len(cameras) > MAX_CAMERAS
+                or sum(len(each) for each in drawn if isinstance(each, list)) > MAX_OUTLINES
+            ):
+                raise ValueError(
+                    f"the limits are {MAX_CAMERAS} cameras, and {MAX_OUTLINES:,} zones and masks in all"
+                )
+        return cameras
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:

@@ -1,5 +1,5 @@
 import time
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
 import cv2
@@ -9,6 +9,7 @@ import pytest
 from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.venue.loading import venue_from
 from crowdgauge_training.simulation.venue import SimulatedVenue
+from tests.rigs.lossy_network import lossy
 from tests.rigs.program import wait_for
 from tests.rigs.rtsp import RtspCamera
 from tests.rigs.video import encode_stream
@@ -50,18 +51,34 @@ def test_a_stream_that_changes_resolution_and_pixel_format_is_counted_throughout
     assert counts == pytest.approx(counter.density(crowd_frames[5]).count, rel=0.2)
 
 
-GHOSTS = pytest.mark.xfail(
-    raises=AssertionError, reason="Ghosts add 23% unnoticed, as docs/cameras.md warns."
-)
-
-
-@pytest.mark.parametrize("cut_every", [60, pytest.param(20, marks=GHOSTS)])
-def test_damaged_h265_is_unknown_or_about_right_and_spares_the_other_camera(
-    counter, crowd_frames, rtsp_camera, tmp_path, cut_every
+@pytest.mark.parametrize("codec", ["h265", "h264"])
+def test_lost_packets_and_frames_leave_a_count_unknown_or_within_a_twentieth(
+    counter, crowd_frames, tmp_path, codec
 ):
-    """Without cuts, key frame 40 decodes to rubbish, whose count falls and then climbs back."""
+    losses = [
+        lambda frame, packet: frame % 17 == 16 and packet == 1,
+        lambda frame, packet: frame // 10 % 3 == 2 and packet == 8,
+        lambda frame, packet: frame % 19 == 18,
+    ]
+    whole = [counter.density(each).count for each in crowd_frames]
+    with ExitStack() as running:
+        camera = running.enter_context(RtspCamera(encode_stream(tmp_path, crowd_frames, codec)))
+        monitor = running.enter_context(closing(Monitor(counter, 0.1)))
+        monitor.watch(venue_from([running.enter_context(lossy(camera, each)) for each in losses]))
+        wait_for(lambda: any(view.density for view in monitor.views()))
+        counts = counts_over(monitor, 6)
+    known = ~np.isnan(counts)
+    assert known.any(axis=0).all()
+    assert not known.all(axis=0).any()
+    assert 0.95 * min(whole) < counts[known].min() <= counts[known].max() < 1.05 * max(whole)
+
+
+def test_damaged_h265_is_unknown_or_about_right_and_spares_the_other_camera(
+    counter, crowd_frames, rtsp_camera, tmp_path
+):
+    """Key frame 40 decodes to rubbish, whose count falls and then climbs back."""
     venue = SimulatedVenue()
-    frames = [venue.frame(20 + index / 10)[::2, ::2].copy() for index in range(cut_every)] * (60 // cut_every)
+    frames = [venue.frame(20 + index / 10)[::2, ::2].copy() for index in range(60)]
     stream, rng = encode_stream(tmp_path, frames, "h265"), np.random.default_rng(0)
     for index, path in enumerate(sorted(tmp_path.glob("0*"))):
         packet = np.frombuffer(path.read_bytes(), np.uint8).copy()
@@ -72,7 +89,7 @@ def test_damaged_h265_is_unknown_or_about_right_and_spares_the_other_camera(
         wait_for(lambda: all(view.density for view in monitor.views()))
         harmed, spared = counts_over(monitor, 8).T
     assert spared == pytest.approx(counter.density(crowd_frames[10]).count, rel=0.2)
-    truly = counter.density(frames[cut_every // 2]).count
+    truly = counter.density(frames[30]).count
     assert harmed[~np.isnan(harmed)] == pytest.approx(truly, rel=0.2)
     assert (~np.isnan(harmed)).any()
 

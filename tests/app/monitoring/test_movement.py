@@ -3,9 +3,10 @@ import numpy as np
 import pytest
 
 from crowdgauge.monitoring.movement import TIME_TO_TELL_S, MovementWatch
-from crowdgauge.monitoring.picture_health import RepeatWatch, Thumbnail
-from crowdgauge.monitoring.view import Counted
-from crowdgauge.reading import Status
+from crowdgauge.monitoring.view import MOVED, Counted
+from crowdgauge.sight.dead_pictures import Thumbnail
+from crowdgauge.sight.repeats import RepeatWatch
+from crowdgauge.sight.verdict import Sight
 from crowdgauge.venue.demo import drill_venue
 from crowdgauge.venue.landmarks import Landmarks
 from crowdgauge_engine.frames import read_image, resize, size_wh
@@ -27,7 +28,8 @@ def stage_lit(frame_bgr):
 def verdicts(counter, first_bgr, later):
     watch = MovementWatch(str(Landmarks.of(first_bgr, counter.density(first_bgr).cells)))
     return [
-        watch.moved(frame_bgr, counter.density(frame_bgr), 2 * index) for index, frame_bgr in enumerate(later)
+        watch.moved(frame_bgr, counter.density(frame_bgr).cells, 2 * index)
+        for index, frame_bgr in enumerate(later)
     ]
 
 
@@ -63,11 +65,16 @@ def test_a_moved_camera_has_no_zone_counts_until_it_is_turned_back(counter):
     looks = round(TIME_TO_TELL_S / 2)
     found = verdicts(counter, empty_bgr, [turned(empty_bgr, across=0.05)] * looks + [empty_bgr] * looks)
     assert found == [False] * (looks - 1) + [True] * looks + [False]
-    counted = Counted(counter.density(empty_bgr), Thumbnail(empty_bgr), moved=True)
+    counted = Counted(
+        counter.density(empty_bgr), Thumbnail(empty_bgr), Sight(*np.zeros((4, 9, 16), int)), moved=True
+    )
     whole, *zones = counted.gauged(drill_venue().cameras[0]).figures
-    assert (whole.count > 0, zones) == (True, [Status.MOVED] * 2)
+    assert (whole.count > 0, zones) == (True, [MOVED] * 2)
 
 
 def test_a_still_empty_room_is_not_frozen(crowd_frames):
     watch, thumbnail = RepeatWatch(), Thumbnail(crowd_frames[0])
-    assert not any(watch.frozen(thumbnail, 0.4, second) for second in range(600))
+    assert not any(
+        watch.frozen(thumbnail, np.full((48, 48), 0.4 / 48**2), np.ones((48, 48)), second)
+        for second in range(600)
+    )

@@ -13,39 +13,56 @@ from tests.rigs.http_camera import http_camera, jpeg
 from tests.rigs.program import wait_for
 
 
-def scales(search, counts, native_scale, seconds):
+def searched(counter, search, frame_bgr, seconds):
+    """The last map, and how many pixels beside the whole frame's were counted for it."""
+    cells = counter.density(frame_bgr).cells
     for second in seconds:
-        search.consider(counts[search.scale], counts.__getitem__, native_scale, second)
-    return search.scale
+        pixels = []
+
+        def network(picture_bgr, pixels=pixels):
+            pixels.append(picture_bgr.size // 3)
+            return counter.infer([picture_bgr])[0]
+
+        refined = search.refined(frame_bgr, cells, np.ones_like(cells), network, second)
+    return refined, sum(pixels)
 
 
-def test_it_steps_up_quickly_down_slowly_and_never_beyond_the_cameras_pixels():
-    far, quiet, search = {1: 400, 1.5: 700, 2: 1000, 3: 1050}, {1: 20, 1.5: 22, 2: 25, 3: 40}, ScaleSearch()
-    assert scales(ScaleSearch(), far, 1.5, range(100)) == 1.5
-    assert scales(ScaleSearch(), quiet, 3, range(100)) == 1
-    assert scales(search, far, 3, range(8)) == scales(search, far, 3, range(8, 1000)) == 2
-    assert scales(search, quiet, 3, range(1000, 1200)) == 2
-    assert scales(search, quiet, 3, range(1200, 2000)) == 1
+@pytest.mark.computing
+def test_a_far_zone_is_enlarged_by_itself_and_no_longer_once_it_has_emptied(counter):
+    venue, search = SimulatedVenue(), ScaleSearch()
+    near_bgr = cv2.resize(venue.frame(20), (3840, 2160))
+    frame_bgr, far = near_bgr.copy(), np.s_[:22, 40:80]
+    frame_bgr[:540, 960:1920] = np.tile(
+        cv2.resize(venue.frame(60), (480, 270), interpolation=cv2.INTER_AREA), (2, 2, 1)
+    )
+    truly = 4 * len(venue.heads_xy(60))
+    assert counter.density(frame_bgr).cells[far].sum() < 0.6 * truly
+    refined, pixels = searched(counter, search, frame_bgr, np.arange(20) / 10)
+    assert refined[far].sum() == pytest.approx(truly, rel=0.2)
+    assert pixels < 1280 * 720
+    searched(counter, search, near_bgr, range(1000, 1400, 5))
+    assert search.largest == 1
 
 
 def test_a_far_crowd_that_shows_only_at_full_resolution_is_found(counter):
     venue = SimulatedVenue()
     far_bgr = np.tile(cv2.resize(venue.frame(60), (384, 216), interpolation=cv2.INTER_AREA), (5, 5, 1))
-    with http_camera([jpeg(far_bgr)]) as address, closing(Monitor(counter, 0.5)) as monitor:
+    with http_camera([jpeg(far_bgr)]) as address, closing(Monitor(counter)) as monitor:
         monitor.watch(venue_from([f"{address}/video"]))
-        view = wait_for(lambda: next((each for each in monitor.views() if each.found_scale), None))
+        least = 1.2 * counter.density(far_bgr).count
+        view = wait_for(
+            lambda: next((each for each in monitor.views() if (each.readings[0].count or 0) > least), None)
+        )
     assert view.found_scale == 1.5
-    assert view.readings[0].count > 1.2 * counter.density(far_bgr).count
 
 
+@pytest.mark.computing
 @pytest.mark.parametrize("size_wh", [(1920, 1440), (3840, 2880)])
-def test_an_ordinary_view_keeps_its_scale_and_its_count_at_any_resolution(counter, public_data, size_wh):
+def test_an_ordinary_view_keeps_its_count_at_any_resolution(counter, public_data, size_wh):
     paths = sorted(public_data.glob("shanghaitech/part_B/test_data/images/*.jpg"))[::80]
     usual, large = [], []
     for frame_bgr in map(read_image, paths):
         enlarged, search = cv2.resize(frame_bgr, size_wh), ScaleSearch()
-        counts = {scale: counter.density(enlarged, scale).count for scale in (1, 1.5)}
-        assert scales(search, counts, 1.5, range(10)) == 1
         usual.append(counter.density(frame_bgr).count)
-        large.append(counts[1])
+        large.append(searched(counter, search, enlarged, np.arange(18) / 10)[0].sum())
     assert sum(large) == pytest.approx(sum(usual), rel=0.1)

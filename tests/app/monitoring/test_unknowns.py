@@ -1,7 +1,6 @@
 from contextlib import closing
 from dataclasses import replace
 
-import av
 import cv2
 import numpy as np
 import pytest
@@ -9,23 +8,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdgauge.capture.camera import Feed
-from crowdgauge.monitoring.collapse import CollapseWatch
 from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.picture_health import RepeatWatch, Thumbnail
 from crowdgauge.monitoring.view import Counted, Measurement, total_of, view_of
 from crowdgauge.reading import Level, Origin, Reading, Status, Unknown
+from crowdgauge.sight.dead_pictures import Thumbnail
+from crowdgauge.sight.verdict import Sight
 from crowdgauge.venue.demo import drill_venue
 from crowdgauge.venue.loading import venue_from
 from crowdgauge_engine.counter import DensityMap
 from crowdgauge_engine.frames import read_image
 from tests.rigs.http_camera import http_camera, jpeg
 from tests.rigs.program import wait_for
-from tests.rigs.video import FPS, write_video
 
 VENUE = drill_venue()
 CAMERA = VENUE.cameras[0]
 DENSITY = DensityMap(np.full((36, 64), 1 / 16, np.float32))
-COUNTED = Counted(DENSITY, Thumbnail(np.full((90, 160, 3), 90, np.uint8)))
+IN_SIGHT = Sight(DENSITY.cells, *np.zeros((3, 36, 64), int))
+COUNTED = Counted(DENSITY, Thumbnail(np.full((90, 160, 3), 90, np.uint8)), IN_SIGHT)
 unknowns = st.sampled_from([Unknown(status, "why") for status in Status if status is not Status.OK])
 
 
@@ -92,26 +91,12 @@ def test_a_noisy_night_a_half_decoded_picture_and_test_cards_are_unknown(crowd_f
 def test_a_dark_zone_in_a_lit_picture_is_unknown(crowd_frames):
     frame_bgr = crowd_frames[0].copy()
     frame_bgr[175:] //= 16
-    counted = Counted(DENSITY, Thumbnail(frame_bgr))
+    counted = Counted(DENSITY, Thumbnail(frame_bgr), IN_SIGHT)
     _, barrier, arena = view_of(
         CAMERA, VENUE, Feed(Origin.LIVE, None), Measurement(0, counted, "m"), "m", 0
     ).readings
     assert (barrier.status, barrier.count, barrier.level) == (Status.DARK, None, Level.UNKNOWN)
     assert arena.status is Status.OK
-
-
-def test_one_picture_encoded_again_and_again_is_frozen_and_a_moving_one_is_not(crowd_frames, tmp_path):
-    watch, path = (
-        RepeatWatch(),
-        write_video(tmp_path / "still.mp4", crowd_frames[:1] * 15 * FPS + crowd_frames[1:]),
-    )
-    with av.open(str(path)) as video:
-        frozen = [
-            bool(watch.frozen(Thumbnail(frame.to_ndarray(format="bgr24")), 80, frame.time))
-            for frame in video.decode()
-        ]
-    assert not any(frozen[: 10 * FPS] + frozen[15 * FPS :])
-    assert all(frozen[13 * FPS : 15 * FPS])
 
 
 def test_a_camera_that_goes_dark_is_unknown_while_its_neighbour_counts_on(counter, crowd_frames, rtsp_camera):
@@ -137,20 +122,3 @@ def test_a_group_is_its_members_sum_and_unknown_if_one_is():
     assert (total.count, total.level) == (300, Level.BUSY)
     total = total_of(group, [queue, replace(bar, status=Status.DARK, count=None)])
     assert (total.count, total.level, total.status) == (None, Level.UNKNOWN, Status.DARK)
-
-
-@pytest.mark.parametrize(
-    ("counts", "doubted"),
-    [
-        ([300, 300, 100, 110, 300, 300], [2, 3]),
-        ([300, 300, 100, 100, 100, 100], [2, 3]),
-        ([300, 100, 200, 320, 300, 300], [1, 2, 3]),
-        ([300, 290, 280, 270, 260, 250], []),
-        ([30, 30, 15, 15, 15, 15], []),
-        ([100, 100, 300, 300, 300, 300], []),
-    ],
-)
-def test_a_count_that_collapses_is_doubted_until_the_next_key_frame(counts, doubted):
-    watch = CollapseWatch()
-    doubts = [watch.doubts(np.full((6, 1), count / 6), k / 2, k // 4 * 2) for k, count in enumerate(counts)]
-    assert np.flatnonzero(doubts).tolist() == doubted

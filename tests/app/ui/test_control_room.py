@@ -75,7 +75,7 @@ def test_the_whole_job_from_a_new_camera_to_an_alarm_survives_a_restart(
             enter(qtbot, form.fields[key], value)
         click(qtbot, form.apply)
     draw(qtbot, editor, "zones", floor_outline(PinholeCamera(), 3, 0.1, 3.1))
-    assert float(editor.zone_form.area.text().split()[0]) == pytest.approx(18, rel=0.05)
+    assert float(editor.zone_form.area.placeholderText().split()[0]) == pytest.approx(18, rel=0.05)
     enter(qtbot, editor.zone_form.name, "Barrier")
     limits = editor.zone_form.limits.choice
     qtbot.keyClick(limits, Qt.Key.Key_Down)
@@ -105,7 +105,7 @@ def test_the_whole_job_from_a_new_camera_to_an_alarm_survives_a_restart(
     assert camera.landmarks
     (row,) = window.banner.rows.values()
     qtbot.waitUntil(
-        lambda: bool(re.match(r"\d+ people, .* peak .*acknowledged by Control", row.details.text()))
+        lambda: bool(re.match(r"\d+ people, .*per m², limit 3 .*acknowledged by Control", row.details.text()))
     )
     assert window.siren.soundings == 0
     press(qtbot, window, "2")
@@ -248,6 +248,7 @@ def test_settings_groups_and_shelving_are_set_with_the_mouse(qtbot, window, hall
     form = visible(window, AlarmSettingsForm)
     click(qtbot, form.tabs.tabBar(), form.tabs.tabBar().tabRect(1).center())
     for value, saved in ((9, False), (2.5, True)):
+        form.tabs.setFocus()
         type_into(qtbot, form.presets["standing"][0], value)
         click(qtbot, form.confirm)
         assert ("standing = [2.5, 4.0, 5.0]" in hall.read_text()) == saved
@@ -257,8 +258,13 @@ def test_settings_groups_and_shelving_are_set_with_the_mouse(qtbot, window, hall
     click(
         qtbot, form.members.viewport(), form.members.visualItemRect(form.items[0]).topLeft() + QPoint(12, 12)
     )
-    click(qtbot, form.confirm)
-    assert load_venue(hall).groups[0].zones == (("Hall", "all"),)
+    for typed in ("12x", "1,200"):
+        form.name.setFocus()
+        type_into(qtbot, form.capacity, typed)
+        click(qtbot, form.confirm)
+        assert typed != "12x" or "“12x” is not a whole number" in form.note.text()
+    (group,) = load_venue(hall).groups
+    assert (group.zones, group.capacity) == ((("Hall", "all"),), 1200)
 
     window.edit_camera()
     dialog = visible(window, CameraDialog)

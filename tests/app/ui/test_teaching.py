@@ -79,11 +79,12 @@ def test_a_technician_collects_labels_tunes_assigns_and_goes_back(
 
     click(qtbot, buttons["Use the new model"])
     qtbot.waitUntil(
-        lambda: window.status.engine.text().startswith("Hall 20") and "error" in counts.unit.text(),
+        lambda: window.status.engine.text().startswith("Hall 20") and "unverified" in counts.unit.text(),
         timeout=PATIENCE_MS,
     )
+    assert "Confirm at least 5 frames" in page.note.text()
     (camera,) = load_venue(venue).cameras
-    assert (camera.model.endswith(".cgmodel"), camera.scale, camera.accuracy.frames) == (True, None, 3)
+    assert (camera.model.endswith(".cgmodel"), camera.scale, camera.accuracy) == (True, None, None)
 
     click(qtbot, buttons["Go back"])
     qtbot.waitUntil(

@@ -14,7 +14,7 @@ from crowdgauge_training.labels import require_sets
 from tests.rigs.graph_runner import run_graph
 
 
-@pytest.fixture(scope="module", params=["haf-lite", "haf-vgg16"])
+@pytest.fixture(scope="module", params=["haf-lite", "haf-dino", "haf-vgg16"])
 def bundle(request):
     return load_bundle(request.param)
 
@@ -35,7 +35,11 @@ def test_the_graph_with_the_kernel_as_its_node_matches_the_original(bundle, crop
     onnx.checker.check_model(fused)
     operations = [node.op_type for node in fused.graph.node]
     assert operations.count(PLUGIN_NAME) == 1
-    assert not {"Softmax", "ReduceSum", "BatchNormalization"} & set(operations)
+    assert not {"BatchNormalization", "DequantizeLinear"} & set(operations)
+    plain_operations = [node.op_type for node in plain.graph.node]
+    assert all(
+        operations.count(each) == plain_operations.count(each) - 1 for each in ("Softmax", "ReduceSum")
+    )
     maps = run_graph(fused, crops, host_kernel)
     np.testing.assert_allclose(maps, run_graph(plain, crops, host_kernel), rtol=1e-4, atol=1e-7)
     require_same_maps(maps, OpenVinoBackend(bundle, exact=True).infer(crops))
@@ -50,11 +54,14 @@ def test_the_fp16_torch_network_with_the_kernel_matches_the_reference(bundle, cr
     require_same_maps(maps, TorchBackend(bundle, on_gpu=False).infer(crops))
 
 
-def test_fp16_counts_the_densest_test_images_within_half_a_percent(public_data, counter, host_kernel):
+@pytest.mark.parametrize(("model", "images"), [("haf-lite", 5), ("haf-dino", 2)])
+def test_fp16_counts_the_densest_test_images_within_half_a_percent(
+    public_data, counter, host_kernel, model, images
+):
     (found,) = require_sets(public_data / "shanghaitech" / "part_A" / "test_data")
-    bundle = load_bundle()
+    bundle = load_bundle(model)
     graph, reference = fp16_graph(bundle.network_onnx, plugin=True), TorchBackend(bundle, on_gpu=False)
-    for image in sorted(found.images, key=lambda each: len(each.heads_xy))[-5:]:
+    for image in sorted(found.images, key=lambda each: len(each.heads_xy))[-images:]:
         frames_bgr = [counter.at_working_size(read_image(image.path))]
         count = run_graph(graph, frames_bgr, host_kernel).sum()
         assert count == pytest.approx(reference.infer(frames_bgr)[0].sum(), rel=0.005)

@@ -11,8 +11,8 @@ from unicodedata import normalize
 import numpy as np
 
 from crowdgauge_engine.errors import UserError
-from crowdgauge_engine.files import write_whole
-from crowdgauge_training.labels.image import LabelledImage, LabelledSet, Points
+from crowdgauge_engine.files import read_at_most, write_whole
+from crowdgauge_training.labels.image import MAX_LABEL_FILE_MB, LabelledImage, LabelledSet, Points
 
 FILE_NAME = "points.csv"
 _COLUMNS = ("image", "x", "y")
@@ -54,7 +54,7 @@ def as_bytes(folder: Path, heads: dict[Path, Points]) -> bytes:
 
 def _read(path: Path, skip_missing: bool = False) -> list[LabelledImage]:
     try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
+        lines = read_at_most(path, MAX_LABEL_FILE_MB).decode("utf-8-sig").splitlines()
         lines[:1] = [re.sub(r"^sep=.$", "", line) for line in lines[:1]]  # A hint for Excel.
         header = next((line for line in lines if line.strip(",;\t ")), "")
         delimiter = max(",;\t", key=header.count)
@@ -62,8 +62,6 @@ def _read(path: Path, skip_missing: bool = False) -> list[LabelledImage]:
         rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
     except (UnicodeDecodeError, csv.Error):
         raise UserError(f"{path} is not UTF-8 text: save it as “CSV UTF-8”.") from None
-    except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
     names = [name.lower() for name in rows[0][1]] if rows else []
     if any(names.count(column) != 1 for column in _COLUMNS):
         raise UserError(f"{path}: the first row must name the columns image, x and y, once each.")

@@ -14,8 +14,9 @@ from xml.etree import ElementTree
 import numpy as np
 
 from crowdgauge_engine.errors import UserError
+from crowdgauge_engine.files import read_at_most
 from crowdgauge_engine.frames import IMAGE_SUFFIXES, read_image, size_wh
-from crowdgauge_training.labels.image import LabelledImage, LabelledSet
+from crowdgauge_training.labels.image import MAX_LABEL_FILE_MB, LabelledImage, LabelledSet
 
 _LOOKS_LIKE_AN_EXPORT = re.compile(rb'<annotations|"(annotations|shapes|data)"|^\xff\xfe')
 
@@ -39,11 +40,21 @@ def read_exports(folder: Path) -> LabelledSet | None:
     for file in sorted(folder.glob("[!.]*")):
         read = {".xml": _cvat, ".json": _json}.get(file.suffix.lower())
         # Other programs leave files of these kinds too.
-        if not (read and file.is_file() and _LOOKS_LIKE_AN_EXPORT.search(content := file.read_bytes())):
+        if not (read and file.is_file()):
+            continue
+        if not _LOOKS_LIKE_AN_EXPORT.search(content := read_at_most(file, MAX_LABEL_FILE_MB)):
             continue
         try:
             entries += [(file, entry) for entry in read(content)]
-        except (ElementTree.ParseError, ValueError, LookupError, TypeError, AttributeError):
+        except (
+            ElementTree.ParseError,
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            ArithmeticError,
+            RuntimeError,
+        ):
             raise UserError(
                 f"{file} is damaged, or is not as CVAT, LabelMe or Label Studio write it."
             ) from None
@@ -81,12 +92,14 @@ def _json(content: bytes) -> Iterator[_Entry]:
 
 def _labelme(export: dict[str, Any]) -> _Entry:
     size = (export.get("imageWidth"), export.get("imageHeight"))
-    entry = _Entry([export["imagePath"]], (int(size[0]), int(size[1])) if size[0] and size[1] else None, True)
+    entry = _Entry(
+        [export["imagePath"].strip()], (int(size[0]), int(size[1])) if size[0] and size[1] else None, True
+    )
     for shape in export["shapes"]:
         if shape.get("shape_type") in ("point", "points"):
-            entry.points += [(shape["label"], float(x), float(y)) for x, y in shape["points"]]
+            entry.points += [(str(shape.get("label") or ""), float(x), float(y)) for x, y in shape["points"]]
         else:
-            entry.others.append(shape.get("shape_type") or "polygon")
+            entry.others.append(str(shape.get("shape_type") or "polygon"))
     return entry
 
 

@@ -13,7 +13,7 @@ from crowdgauge_training.labels.image import LabelledImage
 
 MIN_FRAMES, MAX_FRAMES = 8, 200
 _MIN_HEADS = 20
-_HELD_OUT_SHARE, _MIN_HELD_OUT = 0.2, 3
+_HELD_OUT_SHARE, _MIN_HELD_OUT = 0.25, 3
 _MIN_PEOPLED_HELD_OUT = 2
 _SCALES = (1.0, 1.5, 2.0)
 """None is smaller: what suits a quiet day would lose the far heads of a full one."""

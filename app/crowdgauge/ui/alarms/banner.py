@@ -7,12 +7,13 @@ from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QFrame, QLineEdit, QScrollArea, QVBoxLayout, QWidget
 
-from crowdgauge.alarms.desk import AlarmDesk
 from crowdgauge.alarms.events import Alarm, Event, Kind, Subject, headline
 from crowdgauge.clock import duration_text, local_time
+from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.nodes.fleet import BROKER
-from crowdgauge.reading import WHOLE_FRAME, Level, Place, Reading, figures_text, place_name
+from crowdgauge.reading import WHOLE_FRAME, Level, Place, Reading, Status, figures_text, place_name
 from crowdgauge.ui import theme, wording
+from crowdgauge.ui.alarms.seen_clear import SeenClearForm
 from crowdgauge.ui.alarms.shelving import ShelveForm
 from crowdgauge.ui.controls import button, row
 from crowdgauge.ui.level_badge import paint_level
@@ -42,11 +43,12 @@ class AlarmRow(QFrame):
     """Its place for a name and a note opens in the row itself, and the alarm stays in view."""
 
     def __init__(
-        self, alarm: Alarm, desk: AlarmDesk, preferences: Preferences, show_camera: Callable[[str], None]
+        self, alarm: Alarm, monitor: Monitor, preferences: Preferences, show_camera: Callable[[str], None]
     ) -> None:
         super().__init__()
         self.setObjectName("alarm")
         self.setFixedHeight(_ROW_PX)
+        desk = monitor.desk
         self.alarm, self._desk, self._preferences = alarm, desk, preferences
         self._answering: Alarm | None = None
         self._refusal = ""
@@ -68,6 +70,10 @@ class AlarmRow(QFrame):
         self.shelve = button(
             "Shelve…", lambda: ShelveForm(self.window() or self, desk, preferences, [self.alarm.subject])
         )
+        self.is_clear = button(
+            "I can see that it is clear…",
+            lambda: SeenClearForm(self.window() or self, monitor, preferences, self.alarm.subject.place),
+        )
         self.acknowledge = button("Acknowledge", self._answer)
         self.setLayout(
             layout := row(
@@ -77,6 +83,7 @@ class AlarmRow(QFrame):
                 self.who,
                 self.note,
                 self._show,
+                self.is_clear,
                 self.shelve,
                 self.acknowledge,
             )
@@ -115,6 +122,8 @@ class AlarmRow(QFrame):
         self.details.show_text(self._refusal or "  ·  ".join(parts), ink)
         self.acknowledge.setVisible(alarm.acknowledged_by is None)
         self._show.setVisible(kind in (Kind.CROWD, Kind.SIGHT) and not self.being_answered)
+        obscured = any(each.status is Status.OBSCURED for each in _meant(alarm.subject, readings))
+        self.is_clear.setVisible(obscured and not self.being_answered)
         self.shelve.setVisible(
             kind is not Kind.TEST and level is not Level.CRITICAL and not self.being_answered
         )
@@ -123,8 +132,8 @@ class AlarmRow(QFrame):
         subject, node = self.alarm.subject, self._desk.node_of(self.alarm.subject)
         if node and any(map(self._desk.trouble, (BROKER, Subject(Kind.CONTACT, node, WHOLE_FRAME)))):
             return "Unknown now: no contact with its node"
-        if subject.kind not in (Kind.CONTACT, Kind.FAULT):
-            return _zone_state(subject, readings)
+        if subject.kind in (Kind.CROWD, Kind.SIGHT, Kind.TEST):
+            return _zone_state(self.alarm, readings)
         trouble = self._desk.trouble(subject)
         return (self.alarm.note if node else trouble.reason if trouble else "In order again").rstrip(".")
 
@@ -150,25 +159,33 @@ class AlarmRow(QFrame):
             field.setVisible(alarm is not None)
 
 
-def _zone_state(subject: Subject, readings: dict[Place, Reading]) -> str:
+def _meant(subject: Subject, readings: dict[Place, Reading]) -> list[Reading]:
+    """An alarm about a camera is about its zones too."""
+    if subject.zone != WHOLE_FRAME:
+        return [readings[subject.place]] if subject.place in readings else []
+    return [each for each in readings.values() if each.camera == subject.camera]
+
+
+def _zone_state(alarm: Alarm, readings: dict[Place, Reading]) -> str:
+    subject = alarm.subject
     if subject.place not in readings:
         return "This is how an alarm looks and sounds" if subject.kind is Kind.TEST else ""
     reading = readings[subject.place]
     if subject.kind is Kind.CROWD:
-        known = reading.count is not None
-        return figures_text(reading) if known else f"Unknown now: {wording.STATES[reading.status].lower()}"
-    meant = (
-        each
-        for each in readings.values()
-        if each.camera == subject.camera and subject.zone in (each.zone, WHOLE_FRAME)
-    )
-    return next((wording.STATES[each.status] for each in meant if each.count is None), "In sight again")
+        if reading.count is None:
+            return f"Unknown now: {wording.STATES[reading.status].lower()}"
+        return figures_text(reading, alarm.level) + "  ·  easing" * reading.is_easing
+    meant = _meant(subject, readings)
+    return next((wording.why_unknown(each) for each in meant if each.count is None), "In sight again")
 
 
 class Banner(QScrollArea):
-    def __init__(self, desk: AlarmDesk, preferences: Preferences, show_camera: Callable[[str], None]) -> None:
+    def __init__(
+        self, monitor: Monitor, preferences: Preferences, show_camera: Callable[[str], None]
+    ) -> None:
         super().__init__()
-        self._desk, self._preferences, self._show_camera = desk, preferences, show_camera
+        self._monitor, self._desk = monitor, monitor.desk
+        self._preferences, self._show_camera = preferences, show_camera
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -223,7 +240,7 @@ class Banner(QScrollArea):
                 each.deleteLater()
         self.rows = {
             subject: self.rows.get(subject)
-            or AlarmRow(alarm, self._desk, self._preferences, self._show_camera)
+            or AlarmRow(alarm, self._monitor, self._preferences, self._show_camera)
             for subject, alarm in listed.items()
         }
         for index, each in enumerate(self.rows.values()):

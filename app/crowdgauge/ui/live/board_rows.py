@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from crowdgauge.alarms.events import Alarm, Kind
 from crowdgauge.monitoring.monitor import Situation
-from crowdgauge.reading import WHOLE_FRAME, WORST_FIRST, Level, Origin, Place, Reading, Unknown
+from crowdgauge.reading import WHOLE_FRAME, WORST_FIRST, Level, Origin, Place, Reading, Unknown, worst
 from crowdgauge.ui import wording
 from crowdgauge.ui.live.trend import Trend
 
@@ -36,10 +36,11 @@ class BoardRows:
         self._trends: defaultdict[Place, Trend] = defaultdict(Trend)
 
     def of(self, situation: Situation, alarms: Sequence[Alarm], now_s: float) -> list[BoardRow]:
-        """A camera without zones stands in for them. A zone ranks by its alarm while that is worse."""
+        """A camera without zones stands in for them. As in the banner, unanswered alarms come first."""
         zoned = {each.camera for each in situation.everything if each.zone != WHOLE_FRAME}
         cameras = {each.camera for each in situation.everything if each.zone == WHOLE_FRAME}
         raised = {alarm.subject.place: alarm.level for alarm in alarms if alarm.subject.kind is Kind.CROWD}
+        unanswered = {alarm.subject.place for alarm in alarms if alarm.acknowledged_by is None}
         readings = [
             each for each in situation.everything if each.zone != WHOLE_FRAME or each.camera not in zoned
         ]
@@ -51,8 +52,11 @@ class BoardRows:
             row = self._row(each, is_group, now_s)
             if each.camera in remote:
                 row = _of_node(row, each, situation.nodes.get(node))
-            rows.append(row)
-        return sorted(rows, key=lambda row: min(map(WORST_FIRST.index, (row.level, raised.get(row.place)))))
+            if each.count is None and each.place in raised:
+                row = replace(row, details=f"{raised[each.place].capitalize()} alarm stands · {row.details}")
+            calling = {each.place, (each.camera, WHOLE_FRAME), (node, WHOLE_FRAME)} & unanswered
+            rows.append((not calling, WORST_FIRST.index(worst(row.level, raised.get(each.place))), row))
+        return [row for *_, row in sorted(rows, key=lambda ranked: ranked[:2])]
 
     def _row(self, reading: Reading, is_group: bool, now_s: float) -> BoardRow:
         known = reading.count is not None
@@ -64,6 +68,8 @@ class BoardRows:
             details.append(f"peak {reading.peak_density:.1f}")
         if reading.count is not None and reading.limits and reading.limits.count:
             details.append(f"{reading.count / reading.limits.count[2]:.0%} full")
+        if reading.is_easing:
+            details.insert(0, "easing")
         alone = is_group or reading.zone == WHOLE_FRAME
         return BoardRow(
             place=reading.place,

@@ -30,10 +30,12 @@ class CountPanel(QFrame):
         whole = view.readings[0]
         self.name.show_text(view.settings.name)
         self.source.show_text(view.settings.source.label, theme.MUTED)
-        self.count.setFont(theme.figures_font(44 if view.unknown else 60))
-        self.count.show_text(wording.people(whole), theme.UNKNOWN if view.unknown else theme.TEXT)
+        self.count.setFont(theme.figures_font(44 if whole.count is None else 60))
+        self.count.show_text(wording.people(whole), theme.UNKNOWN if whole.count is None else theme.TEXT)
         self.unit.show_text(
-            "There is no count" if view.unknown else f"people in view, estimated · {wording.accuracy(view)}",
+            (whole.reason if whole.status is Status.OBSCURED else "There is no count")
+            if whole.count is None
+            else f"people in view, estimated · {wording.accuracy(view)}",
             theme.MUTED,
         )
         status = Status.MOVED if view.moved else whole.status

@@ -8,6 +8,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QHBoxLayout, QSlider, QSplitter, QVBoxLayout, QWidget
 
 from crowdgauge.alarms.events import Alarm
+from crowdgauge.alarms.steady_levels import SteadyLevels
 from crowdgauge.monitoring.monitor import Situation
 from crowdgauge.monitoring.view import CameraView
 from crowdgauge.reading import Reading
@@ -39,7 +40,8 @@ class Dashboard(QWidget):
         self.overlay_on, self.private, self.enlarged = True, False, False
         self._chosen, self._names = "", list[str]()
         self._rows, self._plotted, self._board_s = BoardRows(), PlotFeed(self.plot), 0.0
-        self._remote_states: object = None
+        self._levels = SteadyLevels()
+        self._states: object = None
         self._shown: dict[str, tuple[float, CameraView]] = {}
         self.wall.camera_clicked.connect(
             lambda name: self.choose(name, not self.enlarged or name != self._chosen)
@@ -101,6 +103,7 @@ class Dashboard(QWidget):
 
     def show_situation(self, situation: Situation, alarms: Sequence[Alarm]) -> None:
         now_s, before = time.monotonic(), self._shown
+        situation = self._levelled(situation, alarms, now_s)
         self._names = [view.settings.name for view in situation.views]
         self._shown = {view.settings.name: self._steadied(view, now_s) for view in situation.views}
         views = [
@@ -127,8 +130,8 @@ class Dashboard(QWidget):
         unchanged = before.keys() == self._shown.keys() and all(
             before[name] is each for name, each in self._shown.items()
         )
-        remote_states = [(each.status, each.level) for each in situation.remote]
-        if not unchanged or remote_states != self._remote_states or now_s - self._board_s > _BOARD_EVERY_S:
+        states = [(each.status, each.level) for each in situation.everything], alarms
+        if not unchanged or states != self._states or now_s - self._board_s > _BOARD_EVERY_S:
             # The zones' labels on the pictures must agree with the board beside them.
             shown = {reading.place: reading for reading in local}
             ages = (replace(shown.get(each.place, each), age_s=each.age_s) for each in situation.readings)
@@ -137,7 +140,18 @@ class Dashboard(QWidget):
             steadied = replace(situation, readings=tuple(ages))
             self.readings = steadied.everything
             self.board.show_rows(self._rows.of(steadied, alarms, now_s), zoom if views else 1)
-            self._board_s, self._remote_states = now_s, remote_states
+            self._board_s, self._states = now_s, states
+
+    def _levelled(self, situation: Situation, alarms: Sequence[Alarm], now_s: float) -> Situation:
+        shown = {each.place: each for each in self._levels.of(situation.everything, alarms, now_s)}
+
+        def levelled(readings: Sequence[Reading]) -> tuple[Reading, ...]:
+            return tuple(shown[each.place] for each in readings)
+
+        views = tuple(replace(view, readings=levelled(view.readings)) for view in situation.views)
+        return replace(
+            situation, views=views, readings=levelled(situation.readings), remote=levelled(situation.remote)
+        )
 
     def _arrange(self, with_pictures: bool) -> None:
         """Where only nodes are watched, the board takes the pictures' place."""

@@ -112,7 +112,7 @@ class Scene:
 
 def appearance(view: CameraView) -> tuple[object, ...]:
     """All that is shown of a camera, but for its frame."""
-    figures = [(reading.status, reading.count, reading.limits) for reading in view.readings]
+    figures = [(reading.status, reading.count, reading.level) for reading in view.readings]
     return view.density, view.unknown, view.feed.origin, figures, view.settings, view.moved, view.accuracy
 
 

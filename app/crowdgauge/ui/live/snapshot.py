@@ -28,7 +28,7 @@ def snapshot(view: CameraView, look: Look, moment: datetime) -> QImage:
     image.fill(QColor(theme.PANEL))
     with QPainter(image) as painter:
         Scene().paint(painter, area, view, look)
-        painter.setPen(QColor(theme.UNKNOWN if view.unknown else theme.TEXT))
+        painter.setPen(QColor(theme.UNKNOWN if view.readings[0].count is None else theme.TEXT))
         painter.setFont(theme.font(18, bold=True))
         painter.drawText(16, area.height() + 28, wording.summary(view))
         painter.setPen(QColor(theme.MUTED))

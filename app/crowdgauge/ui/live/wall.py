@@ -60,7 +60,9 @@ class Tile(QWidget):
             caption.adjust(paint_level(painter, caption, worst, "", 15, colour) + 2, 0, 0, 0)
         state = wording.people(view.readings[0])
         if self.width() > 1.5 * _STRIP_PX:
-            state = wording.summary(view) + ("" if view.unknown else f" · {wording.accuracy(view)}")
+            state = wording.summary(view) + (
+                "" if view.readings[0].count is None else f" · {wording.accuracy(view)}"
+            )
         painter.setPen(QColor(ink))
         painter.setFont(theme.font(13))
         painter.drawText(caption, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, state)

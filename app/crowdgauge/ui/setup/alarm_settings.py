@@ -5,7 +5,8 @@ import calendar
 from PyQt6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QTabWidget, QWidget
 
 from crowdgauge.monitoring.open_venue import OpenVenue
-from crowdgauge.ui.controls import Form, number, paragraph, row
+from crowdgauge.ui.controls import Form, paragraph, row
+from crowdgauge.ui.number_field import NumberField
 from crowdgauge.ui.text import Label
 from crowdgauge.venue.hours import Hours
 from crowdgauge.venue.model import PRESETS, AlarmSettings
@@ -30,7 +31,7 @@ class AlarmSettingsForm(Form):
         self.from_level.addItems(["busy", "warning", "critical"])
         self.from_level.setCurrentText(now.alarms.from_level)
         alarms.addRow("Raise an alarm from the level", self.from_level)
-        self.times = {key: number(getattr(now.alarms, key), 600, 1, "s") for key in _TIMES}
+        self.times = {key: NumberField(getattr(now.alarms, key), 600, 1, "s") for key in _TIMES}
         for key, label in _TIMES.items():
             alarms.addRow(label, self.times[key])
 
@@ -40,7 +41,7 @@ class AlarmSettingsForm(Form):
         )
         presets.addRow("", row(*(Label(name, bold=True) for name in ("Busy", "Warning", "Critical"))))
         self.presets = {
-            name: [number(step, 12, 2) for step in steps] for name, steps in now.all_presets.items()
+            name: [NumberField(step, 12, 2) for step in steps] for name, steps in now.all_presets.items()
         }
         for name, boxes in self.presets.items():
             presets.addRow(Label(name), row(*boxes))

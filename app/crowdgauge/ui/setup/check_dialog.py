@@ -1,5 +1,6 @@
 """The readiness check, on the monitor that is running."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PyQt6.QtCore import Qt
@@ -22,12 +23,15 @@ _MARKS = {
 
 
 class CheckDialog(QDialog):
-    def __init__(self, parent: QWidget, monitor: Monitor, log: Path, record_problem: str | None) -> None:
+    def __init__(
+        self, parent: QWidget, monitor: Monitor, log: Path, problems: Callable[[], dict[str, str | None]]
+    ) -> None:
+        """`problems` are those that only the window knows of, by their subjects."""
         super().__init__(parent)
         self.setWindowTitle("Ready for the doors?")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(860, 520)
-        self._monitor, self._log, self._record_problem = monitor, log, record_problem
+        self._monitor, self._log, self._problems = monitor, log, problems
         self.verdict, self._scroll = Label(size_px=22, bold=True), QScrollArea()
         self._scroll.setObjectName("bare")
         self._scroll.setWidgetResizable(True)
@@ -47,11 +51,12 @@ class CheckDialog(QDialog):
         self.show()
 
     def _check(self) -> None:
+        own = [Finding(Verdict.FAULT, subject, text) for subject, text in self._problems().items() if text]
+
         def look() -> list[Finding]:
-            record = [Finding(Verdict.FAULT, "Record", self._record_problem)] if self._record_problem else []
             return [
                 *readiness.findings(self._monitor, self._log),
-                *record,
+                *own,
                 readiness.sound_finding(sound_output(), needed=True),
             ]
 

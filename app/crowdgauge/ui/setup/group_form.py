@@ -5,7 +5,8 @@ from PyQt6.QtWidgets import QComboBox, QDialogButtonBox, QLineEdit, QListWidget,
 
 from crowdgauge.monitoring.open_venue import OpenVenue
 from crowdgauge.reading import GROUP_TOTAL, WHOLE_FRAME, place_name
-from crowdgauge.ui.controls import Form, button, number
+from crowdgauge.ui.controls import Form, button
+from crowdgauge.ui.number_field import NumberField
 from crowdgauge.venue.model import Group
 from crowdgauge_engine.errors import UserError
 
@@ -16,7 +17,7 @@ class GroupForm(Form):
         self._venue, self._groups, self._places = venue, [None, *venue.venue.groups], venue.venue.places
         self.which, self.name, self.members = QComboBox(), QLineEdit(), QListWidget()
         self.which.addItems(group.name if group else "A new group" for group in self._groups)
-        self.capacity = number(0, 1e7, 0, "people", "None")
+        self.capacity = NumberField(0, 1e7, 0, "people", "None")
         self.items = [
             QListWidgetItem(
                 place_name(place) + (" (whole view)" if place[1] == WHOLE_FRAME else ""), self.members
@@ -43,7 +44,7 @@ class GroupForm(Form):
     def _show(self) -> None:
         group = self._groups[self.which.currentIndex()]
         self.name.setText(group.name if group else "")
-        self.capacity.setValue((group and group.capacity) or 0)
+        self.capacity.set_value((group and group.capacity) or 0)
         self.remove.setEnabled(group is not None)
         for place, item in zip(self._places, self.items, strict=True):
             item.setCheckState(

@@ -6,7 +6,8 @@ from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from crowdgauge.reading import Steps
-from crowdgauge.ui.controls import button, number, paragraph, row
+from crowdgauge.ui.controls import button, paragraph, row
+from crowdgauge.ui.number_field import NumberField
 from crowdgauge.venue.calibration import Calibration
 from crowdgauge.venue.camera import NO_LIMITS, CameraSettings, Zone
 from crowdgauge.venue.model import Venue
@@ -22,7 +23,7 @@ class _LimitsField(QWidget):
         self._may_follow = may_follow
         self.choice = QComboBox()
         self.choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.steps = [number(value, 12, 2) for value in (2, 4, 5)]
+        self.steps = [NumberField(value, 12, 2) for value in (2, 4, 5)]
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.addRow(self.choice)
@@ -46,7 +47,7 @@ class _LimitsField(QWidget):
         for box, step in zip(
             self.steps, presets.get(value, ()) if isinstance(value, str) else value or (), strict=False
         ):
-            box.setValue(step)
+            box.set_value(step)
         self._form.setRowVisible(1, isinstance(value, tuple))
 
     def value(self) -> Any:
@@ -66,7 +67,10 @@ class ZoneForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.name, self.on_floor = QLineEdit(), QCheckBox("Drawn on the floor, not around heads")
-        self.area, self.capacity = number(0, 1e6, 2, "m²"), number(0, 1e7, 0, "people", "None")
+        self.area, self.capacity = (
+            NumberField(0, 1e6, 2, "m²", "Not known"),
+            NumberField(0, 1e7, 0, "people", "None"),
+        )
         self.limits, self.peak_limits, self.summary = (
             _LimitsField(False),
             _LimitsField(True),
@@ -99,9 +103,9 @@ class ZoneForm(QWidget):
         self.name.setText(zone.name)
         self.on_floor.setChecked(zone.on_floor)
         measured_m2 = camera.gauge(zone).area_m2
-        self.area.setSpecialValueText(f"{measured_m2:.1f} m², by calibration" if calibrated else "Not known")
-        self.area.setValue(zone.area_m2 or 0)
-        self.capacity.setValue(zone.capacity or 0)
+        self.area.setPlaceholderText(f"{measured_m2:.1f} m², by calibration" if calibrated else "Not known")
+        self.area.set_value(zone.area_m2 or 0)
+        self.capacity.set_value(zone.capacity or 0)
         self.limits.show_value(zone.limits, venue.all_presets)
         self.peak_limits.show_value(zone.peak_limits, venue.all_presets)
         for field in (self.on_floor, self.peak_limits):
@@ -135,7 +139,7 @@ class CalibrationForm(QWidget):
             "camera_height_m": "Camera above the floor",
             "head_height_m": "Heads above the floor",
         }
-        self.fields = {key: number(0, 500, 2, "m", "Measure it") for key in labels}
+        self.fields = {key: NumberField(0, 500, 2, "m", "Measure it") for key in labels}
         self.apply = button("Draw the metre grid", self.edited.emit, primary=True)
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
@@ -153,9 +157,7 @@ class CalibrationForm(QWidget):
     def show_calibration(self, calibration: Calibration | None) -> None:
         for key, field in self.fields.items():
             default = Calibration.model_fields[key].default if key == "head_height_m" else 0
-            field.setValue(getattr(calibration, key, default))
+            field.set_value(getattr(calibration, key, default))
 
     def values(self) -> dict[str, float]:
-        for field in self.fields.values():
-            field.interpretText()
         return {key: field.value() for key, field in self.fields.items()}

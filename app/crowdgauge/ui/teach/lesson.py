@@ -193,8 +193,8 @@ class Lesson(QObject):
         def refuse(reason: str) -> None:
             self.unverified.emit(f"The camera stays unverified. {reason}")
 
-        if result.judges_itself:
-            refuse("Correct the proposed points before you confirm a frame.")
+        if why := result.why_inconclusive():
+            refuse(why)
         else:
             in_background(self, check_view, keep, refuse)
 

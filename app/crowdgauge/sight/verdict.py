@@ -1,0 +1,59 @@
+"""Whether a zone can be counted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdgauge.reading import Status, Unknown
+from crowdgauge.sight.detail import Tiles, around
+from crowdgauge.sight.flaws import Flaw
+
+_LOST = ((0.2, 20), (0.6, 8))
+"""A share of the crowd, and how many people it must be at least. The fewer they are, the more they vary."""
+_FLAWED_SHARE = 0.55
+_CAUSES = {
+    Flaw.NONE: "People have gone from view, but their floor does not show: something may be in the way.",
+    Flaw.DARK: "It is too dark to make people out.",
+    Flaw.NOISY: "The picture is too noisy to make people out.",
+    Flaw.DAZZLED: "Glare hides the view.",
+    Flaw.BLURRED: "The picture is out of focus, or the lens is misted or dirty.",
+    Flaw.COVERED: "Nothing is in focus: something close to the lens, or thick smoke, may hide the view.",
+    Flaw.HAZY: "The picture has lost its contrast, as in smoke or fog.",
+}
+
+
+def is_lost(missing: float, counted: float) -> bool:
+    return any(missing > max(share * (counted + missing), fewest) for share, fewest in _LOST)
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """Of one picture. Zones are applied afterwards, so that an edit shows at once."""
+
+    people: Tiles
+    missing: Tiles
+    """People who were there and have not been seen to leave, less any that may be those same ones."""
+    flaws: Tiles
+    faded: Tiles
+    """Why a tile without a flaw has less detail than it had, if it has."""
+
+    def unknown(self, shares: Tiles) -> Unknown | None:
+        """`shares` says how much of each tile belongs to the zone."""
+        people = self.people * shares
+        counted, flawed = float(people.sum()), (self.flaws > 0) * shares
+        if is_lost(float((self.missing * shares).sum()), counted):
+            return _obscured(np.where(flawed, self.flaws, self.faded), np.maximum(self.missing, 0) * shares)
+        if not flawed.any():
+            return None
+        # A crowd may go on behind a flaw, as dense as it is beside it. In the sky above it there is none.
+        clear = shares - flawed
+        beside = (self.people * clear).sum(axis=1) / (clear.sum(axis=1) + 1)
+        behind = np.maximum(beside * flawed.sum(axis=1) - (self.people * flawed).sum(axis=1), 0)
+        blind = flawed * ((around(self.people) < 1) | (self.flaws == int(Flaw.BLURRED)))
+        if is_lost(float(behind.sum()), counted) or blind.sum() > _FLAWED_SHARE * shares.sum():
+            return _obscured(self.flaws, flawed)
+        return None
+
+
+def _obscured(flaws: Tiles, weights: Tiles) -> Unknown:
+    return Unknown(Status.OBSCURED, _CAUSES[Flaw(int(np.bincount(flaws.ravel(), weights.ravel()).argmax()))])

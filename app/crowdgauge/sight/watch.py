@@ -1,0 +1,139 @@
+"""People cannot vanish. Each tile remembers how many it held, until the picture explains why it has fewer."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from crowdgauge.sight.detail import Detail, Tiles, around, most_around, regridded
+from crowdgauge.sight.flaws import FAINT, SOMEBODY, Flaw, first_of, flaws
+from crowdgauge.sight.floor import Floor
+from crowdgauge.sight.new_view import NewViewWatch
+from crowdgauge.sight.verdict import Sight, is_lost
+from crowdgauge.sight.walking import Walking
+from crowdgauge_engine.backends.interface import Cells
+
+_CRISP = 0.5
+"""Of the contrast that people have had there. The network begins to miss them only well below it."""
+_GRAIN_CHANGE = 0.25
+_CONTRAST_HALF_LIFE_S, _GRAIN_MEMORY_S, _THINNING_S = 1800, 600, 20
+_NEIGHBOURHOOD = 7
+_FADED_SHARE = 0.2
+_PASSING_S = 3
+_WORTH_FOLLOWING = 0.04
+"""Of the crowd that is missing. Following it is the dearest of the checks."""
+_SCENERY_LEARNED_S, _SCENERY_FORGOTTEN_S = 5, 3600
+_FAINT_SHARE, _FEWEST_VEILED = 0.2, 30
+_STRAGGLERS, _FULLEST_HALF_LIFE_S = 0.2, 300
+_NOBODY = SOMEBODY / 3
+
+
+class SightWatch:
+    """For one camera, and pictures of one size."""
+
+    def __init__(self, first: Detail, now_s: float) -> None:
+        self.grid = first.medium.shape
+        self._believed, self._best_contrast, self._people, self._fullest = np.zeros(
+            (4, *self.grid), np.float32
+        )
+        self._usual_grain = first.grain.copy()
+        self._floor, self._walking, self._new_view = Floor(first), Walking(first), NewViewWatch(first, now_s)
+        self._before, self._before_s = first, now_s
+        self._scenery = np.zeros(self.grid, np.float32)
+        """The contrast that each tile has had while nobody was near."""
+        self._entered_s = np.full(self.grid, -np.inf)
+        self._vouched = np.zeros(self.grid, bool)
+
+    def look(self, detail: Detail, cells: Cells, unmasked: Tiles, now_s: float) -> Sight:
+        """`cells` hold nobody under a mask."""
+        people, believed, step_s = self._on_tiles(cells), self._believed, max(now_s - self._before_s, 0)
+        found = flaws(detail, self._before, self._scenery) * (unmasked > 0)
+        if self._vouched.any():
+            found[self._vouched & self._floor.shows_itself(detail)] = Flaw.NONE
+        sound, occupied = found == 0, people > SOMEBODY
+        faded = self._faded(detail, step_s)
+        crisp = sound & (faded == 0)
+        np.maximum(self._best_contrast, detail.contrast, out=self._best_contrast, where=occupied & crisp)
+
+        # A fall is believed where as many are still about, the floor shows, or the crowd is seen to walk off.
+        nearby = around(believed, _NEIGHBOURHOOD)
+        explained = around(people, _NEIGHBOURHOOD) >= nearby
+        shown = self._floor.shows(detail)
+        if believed.sum() - people.sum() > _WORTH_FOLLOWING * believed.sum():
+            followed = occupied & crisp & (self._people > SOMEBODY)
+            shown |= self._walking.near(self._before, detail, followed, now_s)
+        self._entered_s[crisp & (people > 2 * SOMEBODY) & (self._people < SOMEBODY) & (step_s > 0)] = now_s
+        passed_through = now_s - self._entered_s < _PASSING_S
+        # Where nearly all have been seen to leave, so have the rest.
+        self._fullest = np.maximum(self._fullest * 0.5 ** (step_s / _FULLEST_HALF_LIFE_S), nearby)
+        explained |= (sound & (shown | passed_through | (nearby < _STRAGGLERS * self._fullest))) | (
+            unmasked == 0
+        )
+        if self._new_view.has_come(detail, people, believed, sound, unmasked, now_s):
+            explained |= sound
+            self._scenery[:] = 0
+            self._best_contrast, self._usual_grain = detail.contrast * occupied, detail.grain.copy()
+        # Where most of a tile's people are still in plain sight, so is the tile.
+        thinning = crisp & (people > 0.5 * believed)
+        most = max(believed.sum(), people.sum())
+        believed += (people - believed) * np.where(explained, 1, thinning * _share_of(step_s, _THINNING_S))
+        # Those who turn up elsewhere are no longer missing.
+        gone = np.maximum(believed - people, 0)
+        believed -= gone * min(max(believed.sum() - most, 0) / (gone.sum() + 1e-6), 1)
+
+        hidden = is_lost(float((believed - people).sum()), float(people.sum()))
+        empty = believed < _NOBODY
+        self._usual_grain += (detail.grain - self._usual_grain) * np.where(
+            empty, 1, crisp * _share_of(step_s, _GRAIN_MEMORY_S)
+        )
+        # Smoke that builds slowly must not be learned as the colour of the floor.
+        clear = not hidden and (believed * (occupied & ~crisp)).sum() <= _FADED_SHARE * people.sum()
+        bare = sound & empty & (people < _NOBODY) & (unmasked == 1)
+        self._floor.learn(detail, bare & (clear | passed_through))
+        deserted = most_around(people, _NEIGHBOURHOOD) < SOMEBODY
+        memory_s = np.where(detail.medium > self._scenery, _SCENERY_LEARNED_S, _SCENERY_FORGOTTEN_S)
+        self._scenery += (detail.medium - self._scenery) * deserted * -np.expm1(-step_s / memory_s)
+        self._before, self._before_s, self._people = detail, now_s, people
+        return Sight(people, believed - people, found, faded)
+
+    def look_harder(
+        self, detail: Detail, cells: Cells, unmasked: Tiles, amplified: Callable[[], Cells]
+    ) -> None:
+        """With no past to go by, a faint part may be bare floor or a crowd in smoke.
+
+        Counting it with its contrast raised tells which. Whoever shows only then is taken to be hidden.
+        """
+        faint = (around(detail.medium) < 2 * FAINT) & (detail.grain < 0.9) & (unmasked == 1)
+        if faint.sum() < _FAINT_SHARE * unmasked.sum():
+            return
+        people, shown = self._on_tiles(cells), self._on_tiles(amplified())
+        veiled = faint & (around(shown, 5) > 1.3 * around(people, 5) + SOMEBODY)
+        if (shown - people)[veiled].sum() < _FEWEST_VEILED:
+            return
+        self._believed[veiled] = np.maximum(self._believed, shown)[veiled]
+        self._best_contrast[veiled] = np.maximum(self._best_contrast, 3 * detail.contrast)[veiled]
+
+    def vouch_for(self, where: Tiles) -> None:
+        """Somebody has seen that nothing hides these tiles. That holds for as long as they look the same."""
+        self._believed[where], self._best_contrast[where] = self._people[where], 0
+        self._usual_grain[where] = self._before.grain[where]
+        self._floor.learn(self._before, where & (self._people < SOMEBODY))
+        self._scenery[where] = 0
+        self._vouched |= where
+
+    def _on_tiles(self, cells: Cells) -> Tiles:
+        return np.asarray(regridded(cells, self.grid) * (cells.size / self._believed.size))
+
+    def _faded(self, detail: Detail, step_s: float) -> Tiles:
+        self._best_contrast *= 0.5 ** (step_s / _CONTRAST_HALF_LIFE_S)
+        grain = detail.grain / (self._usual_grain + 0.01)
+        signs = {
+            Flaw.NOISY: grain > 1 + _GRAIN_CHANGE,
+            Flaw.BLURRED: grain < 1 - _GRAIN_CHANGE,
+            Flaw.HAZY: detail.contrast < _CRISP * self._best_contrast,
+        }
+        return first_of(signs)
+
+
+def _share_of(step_s: float, time_constant_s: float) -> float:
+    return -math.expm1(-step_s / time_constant_s)
