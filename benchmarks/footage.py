@@ -85,7 +85,7 @@ def floor(frame_wh: tuple[int, int], grain: float, joints: bool, seed: int = 0) 
 def walking_away(scene: Callable[[float], Frame], ground: Frame, over_s: float) -> Footage:
     """The whole crowd goes off to the left."""
     width = ground.shape[1]
-    for time_s in np.arange(0, CLEAR_S + over_s + _HELD_S, 0.5):
+    for time_s in (*np.arange(0, CLEAR_S + over_s + 2, 0.5), *(CLEAR_S + over_s + np.arange(2, 40, 2))):
         gone = round(width * np.clip((time_s - CLEAR_S) / over_s, 0, 1))
         frame_bgr = np.hstack([scene(time_s)[:, gone:], ground[:, width - gone :]])
         yield float(time_s), cv2.add(frame_bgr, _SENSOR.normal(0, 1.5, frame_bgr.shape), dtype=cv2.CV_8U)
@@ -100,7 +100,7 @@ def dispersing(ground: Frame, over_s: float, seed: int = 0) -> Footage:
     )
     leaves_s, way = CLEAR_S + rng.uniform(0, over_s, rows.size), rng.uniform(0, 2 * np.pi, rows.size)
     looks, pace_xy = rng.integers(LOOKS, size=rows.size), 60 * np.stack([np.cos(way), np.sin(way)], axis=1)
-    for time_s in np.arange(0, CLEAR_S + over_s + 16 + _HELD_S, 0.5):
+    for time_s in (*np.arange(0, CLEAR_S + over_s + 12, 0.5), *(CLEAR_S + over_s + np.arange(12, 50, 2))):
         heads_xy = standing_xy + np.maximum(time_s - leaves_s, 0)[:, None] * pace_xy
         frame_bgr = cv2.add(ground, _SENSOR.normal(0, 1.5, ground.shape), dtype=cv2.CV_8U)
         for index in heads_xy[:, 1].argsort():

@@ -14,6 +14,7 @@ import cv2
 import numpy as np
 
 from benchmarks import footage, spoilers
+from crowdgauge.reading import Origin
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import Frame, images_in, read_image, size_wh
 from crowdgauge_training.evaluation import evenly
@@ -83,7 +84,8 @@ def crowds_that_leave(counter: Counter, pictures: list[Frame], places: list[Path
             "one by one": footage.dispersing(ground, 20, number),
         }
         for name, clip in clips.items():
-            watching = Watching(counter, capacity=100)
+            # As a replay: a photo's scenery leaves with its crowd, which live would be a moved camera.
+            watching = Watching(counter, capacity=100, origin=Origin.REPLAY)
             for time_s, frame_bgr in footage.streamed(clip):
                 watching.sees(frame_bgr, time_s)
             cleared[name].append(watching.crowd_story()[-1:] == ["cleared"])
@@ -100,7 +102,7 @@ def clear_clips(data: Path) -> Iterator[tuple[str, footage.Footage]]:
         )
 
 
-def cost_ms(counter: Counter, picture: Frame) -> float:
+def cost_ms(counter: Counter, picture: Frame) -> np.ndarray:
     """Of all that is done with a 720p frame beside the network, at ten counts a second and on one core."""
     scene, watching, took_s = footage.alive(footage.resize(picture, (1280, 720)), 6), Watching(counter), []
     for time_s in np.arange(200) / 10:
@@ -112,7 +114,7 @@ def cost_ms(counter: Counter, picture: Frame) -> float:
         resumed_s = time.perf_counter()
         watching.counting.judge(frame, watching.origin, *prepared, cells, counter)
         took_s.append(time.perf_counter() - resumed_s + paused_s - start_s)
-    return 1000 * float(np.mean(took_s[1:]))
+    return 1000 * np.array(took_s[1:])
 
 
 def main(folder: str, model: str = "haf-lite", how_many: str = "30") -> None:
@@ -121,7 +123,8 @@ def main(folder: str, model: str = "haf-lite", how_many: str = "30") -> None:
     (dense,) = require_sets(data / "shanghaitech/part_A/test_data")
     chosen = evenly([each for each in dense.images if len(each.heads_xy) >= _FEWEST_PEOPLE], int(how_many))
     pictures = [footage.as_a_camera_frames(read_image(each.path)) for each in chosen]
-    print(f"The checks take {cost_ms(counter, pictures[0]):.2f} ms a frame at 720p.")
+    took_ms = cost_ms(counter, pictures[0])
+    print(f"The checks take {took_ms.mean():.2f} ms a frame at 720p, p95 {np.percentile(took_ms, 95):.2f}.")
     for name, clip in clear_clips(data):
         watching = Watching(counter)
         unknown = [

@@ -3,6 +3,8 @@
 import queue
 from contextlib import suppress
 
+import numpy as np
+
 from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.monitoring.movement import MovementWatch
 from crowdgauge.monitoring.scale_search import Network, ScaleSearch
@@ -10,7 +12,7 @@ from crowdgauge.monitoring.view import Counted, Measurement
 from crowdgauge.reading import Origin, Status, Unknown
 from crowdgauge.sight.collapse import CollapseWatch
 from crowdgauge.sight.dead_pictures import TILES, Thumbnail
-from crowdgauge.sight.detail import Detail, halved
+from crowdgauge.sight.detail import Detail, halved, regridded
 from crowdgauge.sight.repeats import RepeatWatch
 from crowdgauge.sight.verdict import Sight
 from crowdgauge.sight.watch import SightWatch
@@ -25,6 +27,7 @@ _COLLAPSED = Unknown(
     Status.DAMAGED, "The count fell faster than people can leave: the picture may be damaged."
 )
 _UNPROVEN = Unknown(Status.CONNECTING, "Waiting for a second key frame, in case the first was damaged.")
+_LOOK_STANDS_S, _PARTS, _NOTICEABLE_SHARE = 0.45, (4, 4), 0.1
 
 
 class CameraCounting:
@@ -36,6 +39,7 @@ class CameraCounting:
         """Zones, or the whole view, that an operator has vouched for. Any thread may add one."""
         self._repeats, self._movement, self._search = RepeatWatch(), MovementWatch(None), ScaleSearch()
         self._sight: SightWatch | None = None
+        self._looked: tuple[float, Cells, Sight] | None = None
         self._counted_with: object = None
         self._collapses = CollapseWatch()
 
@@ -105,6 +109,13 @@ class CameraCounting:
         return self.measurement(frame, counted, counter)
 
     def _look(self, working_bgr: Frame, in_view: Cells, network: Network, now_s: float) -> Sight:
+        """The last look stands for a moment, unless the count has fallen anywhere since."""
+        parts = regridded(in_view, _PARTS) * (in_view.size / np.prod(_PARTS))
+        if self._looked and self.seen_clear.empty():
+            looked_s, before, sight = self._looked
+            fallen = before - parts > _NOTICEABLE_SHARE * before + 1
+            if 0 <= now_s - looked_s < _LOOK_STANDS_S and not fallen.any():
+                return sight
         detail, settings = Detail(halved(working_bgr)), self.settings
         watch, grid = self._sight, detail.medium.shape
         unmasked = settings.unmasked(grid)
@@ -114,7 +125,8 @@ class CameraCounting:
             self._sight = watch
         while not self.seen_clear.empty():
             watch.vouch_for(settings.shares(self.seen_clear.get(), grid) > 0)
-        return watch.look(detail, in_view, unmasked, now_s)
+        self._looked = now_s, parts, watch.look(detail, in_view, unmasked, now_s)
+        return self._looked[-1]
 
     def _has_moved(self, frame: CapturedFrame, origin: Origin, cells: Cells, sight: Sight) -> bool:
         settings = self.settings

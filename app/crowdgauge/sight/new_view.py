@@ -7,6 +7,8 @@ from crowdgauge.sight.verdict import is_lost
 
 _LONGEST_GAP_S = 10
 _HARDLY_ANY = 0.02
+_BY_CHANCE = 0.04
+"""So much of two unrelated pictures can look alike."""
 
 
 class NewViewWatch:
@@ -34,10 +36,12 @@ class NewViewWatch:
         self._broken_off |= gap_s > _LONGEST_GAP_S or _nothing_remains(before, detail, unmasked)
         if (believed * (people > 0.5 * believed)).sum() < _HARDLY_ANY * believed.sum():
             self._broken_off |= _nothing_remains(self._last_whole, detail, unmasked)
-        sharp = (
-            sound & (around(detail.fine, 5) > 1.5) & (detail.grain > 0.55) & (most_around(detail.fine, 9) > 7)
-        )
-        return self._broken_off and bool((missing * sharp).sum() >= 0.7 * missing.sum())
+        if not self._broken_off:
+            return False
+        contrasty = (around(detail.fine, 5) > 1.5) & (detail.grain > 0.55) & (most_around(detail.fine, 9) > 7)
+        # Smoke leaves no fine grain, and that of noise does not keep still.
+        grained = (detail.fine > 1.2) & (detail.grain > 0.9) & (around(detail.likeness(before.pattern)) > 0.6)
+        return bool((missing * (sound & (contrasty | grained))).sum() >= 0.45 * missing.sum())
 
 
 def _nothing_remains(earlier: Detail, detail: Detail, unmasked: Tiles) -> bool:
@@ -51,4 +55,4 @@ def _nothing_remains(earlier: Detail, detail: Detail, unmasked: Tiles) -> bool:
         around(regridded(each, grid) * unmasked) for each in (one * other, one * one, other * other)
     )
     remains = together > 0.6 * np.sqrt(np.abs(first * second)) + 1
-    return bool(np.average(remains, weights=unmasked + 1e-6) < _HARDLY_ANY)
+    return bool(np.average(remains, weights=unmasked + 1e-6) < _BY_CHANCE)

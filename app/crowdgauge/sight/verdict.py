@@ -12,13 +12,13 @@ _LOST = ((0.2, 20), (0.6, 8))
 """A share of the crowd, and how many people it must be at least. The fewer they are, the more they vary."""
 _FLAWED_SHARE = 0.55
 _CAUSES = {
-    Flaw.NONE: "People have gone from view, but their floor does not show: something may be in the way.",
+    Flaw.NONE: "People vanished: something is in the way.",
     Flaw.DARK: "It is too dark to make people out.",
-    Flaw.NOISY: "The picture is too noisy to make people out.",
+    Flaw.NOISY: "The picture is too noisy.",
     Flaw.DAZZLED: "Glare hides the view.",
-    Flaw.BLURRED: "The picture is out of focus, or the lens is misted or dirty.",
-    Flaw.COVERED: "Nothing is in focus: something close to the lens, or thick smoke, may hide the view.",
-    Flaw.HAZY: "The picture has lost its contrast, as in smoke or fog.",
+    Flaw.BLURRED: "Out of focus, or a misted or dirty lens.",
+    Flaw.COVERED: "Covered, far out of focus, or in thick smoke.",
+    Flaw.HAZY: "No contrast, as in smoke or fog.",
 }
 
 

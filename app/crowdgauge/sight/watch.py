@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,6 +29,22 @@ _STRAGGLERS, _FULLEST_HALF_LIFE_S = 0.2, 300
 _NOBODY = SOMEBODY / 3
 
 
+@dataclass(frozen=True)
+class _Look:
+    detail: Detail
+    people: Tiles
+    flaws: Tiles
+    crisp: Tiles
+    passed_through: Tiles
+    now_s: float
+    step_s: float
+
+    @property
+    def may_be_floor(self) -> Tiles:
+        """A smooth one that is unevenly lit looks covered."""
+        return np.asarray((self.flaws == 0) | (self.flaws == int(Flaw.COVERED)))
+
+
 class SightWatch:
     """For one camera, and pictures of one size."""
 
@@ -42,59 +59,29 @@ class SightWatch:
         self._scenery = np.zeros(self.grid, np.float32)
         """The contrast that each tile has had while nobody was near."""
         self._entered_s = np.full(self.grid, -np.inf)
-        self._vouched = np.zeros(self.grid, bool)
+        self._vouched, self._walked_on = np.zeros((2, *self.grid), bool)
 
     def look(self, detail: Detail, cells: Cells, unmasked: Tiles, now_s: float) -> Sight:
         """`cells` hold nobody under a mask."""
-        people, believed, step_s = self._on_tiles(cells), self._believed, max(now_s - self._before_s, 0)
-        found = flaws(detail, self._before, self._scenery) * (unmasked > 0)
-        if self._vouched.any():
-            found[self._vouched & self._floor.shows_itself(detail)] = Flaw.NONE
-        sound, occupied = found == 0, people > SOMEBODY
-        faded = self._faded(detail, step_s)
-        crisp = sound & (faded == 0)
-        np.maximum(self._best_contrast, detail.contrast, out=self._best_contrast, where=occupied & crisp)
-
-        # A fall is believed where as many are still about, the floor shows, or the crowd is seen to walk off.
-        nearby = around(believed, _NEIGHBOURHOOD)
-        explained = around(people, _NEIGHBOURHOOD) >= nearby
-        shown = self._floor.shows(detail)
-        if believed.sum() - people.sum() > _WORTH_FOLLOWING * believed.sum():
-            followed = occupied & crisp & (self._people > SOMEBODY)
-            shown |= self._walking.near(self._before, detail, followed, now_s)
+        people, step_s = self._on_tiles(cells), max(now_s - self._before_s, 0)
+        found, faded = self._flaws(detail) * (unmasked > 0), self._faded(detail, step_s)
+        crisp = (found == 0) & (faded == 0)
+        np.maximum(
+            self._best_contrast, detail.contrast, out=self._best_contrast, where=crisp & (people > SOMEBODY)
+        )
         self._entered_s[crisp & (people > 2 * SOMEBODY) & (self._people < SOMEBODY) & (step_s > 0)] = now_s
-        passed_through = now_s - self._entered_s < _PASSING_S
-        # Where nearly all have been seen to leave, so have the rest.
-        self._fullest = np.maximum(self._fullest * 0.5 ** (step_s / _FULLEST_HALF_LIFE_S), nearby)
-        explained |= (sound & (shown | passed_through | (nearby < _STRAGGLERS * self._fullest))) | (
-            unmasked == 0
-        )
-        if self._new_view.has_come(detail, people, believed, sound, unmasked, now_s):
-            explained |= sound
-            self._scenery[:] = 0
-            self._best_contrast, self._usual_grain = detail.contrast * occupied, detail.grain.copy()
-        # Where most of a tile's people are still in plain sight, so is the tile.
-        thinning = crisp & (people > 0.5 * believed)
-        most = max(believed.sum(), people.sum())
-        believed += (people - believed) * np.where(explained, 1, thinning * _share_of(step_s, _THINNING_S))
-        # Those who turn up elsewhere are no longer missing.
-        gone = np.maximum(believed - people, 0)
-        believed -= gone * min(max(believed.sum() - most, 0) / (gone.sum() + 1e-6), 1)
-
-        hidden = is_lost(float((believed - people).sum()), float(people.sum()))
-        empty = believed < _NOBODY
-        self._usual_grain += (detail.grain - self._usual_grain) * np.where(
-            empty, 1, crisp * _share_of(step_s, _GRAIN_MEMORY_S)
-        )
-        # Smoke that builds slowly must not be learned as the colour of the floor.
-        clear = not hidden and (believed * (occupied & ~crisp)).sum() <= _FADED_SHARE * people.sum()
-        bare = sound & empty & (people < _NOBODY) & (unmasked == 1)
-        self._floor.learn(detail, bare & (clear | passed_through))
-        deserted = most_around(people, _NEIGHBOURHOOD) < SOMEBODY
-        memory_s = np.where(detail.medium > self._scenery, _SCENERY_LEARNED_S, _SCENERY_FORGOTTEN_S)
-        self._scenery += (detail.medium - self._scenery) * deserted * -np.expm1(-step_s / memory_s)
+        look = _Look(detail, people, found, crisp, now_s - self._entered_s < _PASSING_S, now_s, step_s)
+        explained = self._explained(look) | (unmasked == 0)
+        if self._new_view.has_come(detail, people, self._believed, found == 0, unmasked, now_s):
+            explained[:], self._scenery[:] = True, 0
+            self._best_contrast, self._usual_grain = (
+                detail.contrast * (people > SOMEBODY),
+                detail.grain.copy(),
+            )
+        self._believe(look, explained)
+        self._learn(look, unmasked)
         self._before, self._before_s, self._people = detail, now_s, people
-        return Sight(people, believed - people, found, faded)
+        return Sight(people, self._believed - people, found, faded)
 
     def look_harder(
         self, detail: Detail, cells: Cells, unmasked: Tiles, amplified: Callable[[], Cells]
@@ -120,6 +107,57 @@ class SightWatch:
         self._floor.learn(self._before, where & (self._people < SOMEBODY))
         self._scenery[where] = 0
         self._vouched |= where
+
+    def _flaws(self, detail: Detail) -> Tiles:
+        found = flaws(detail, self._before, self._scenery)
+        waived = (found > 0) & (self._vouched | (self._walked_on & (found == int(Flaw.COVERED))))
+        if waived.any():
+            found[waived & self._floor.shows_itself(detail)] = Flaw.NONE
+        return found
+
+    def _explained(self, look: _Look) -> Tiles:
+        """Where as many are still about, the floor shows, or people are seen to walk off or through."""
+        nearby = around(self._believed, _NEIGHBOURHOOD)
+        explained = around(look.people, _NEIGHBOURHOOD) >= nearby
+        if look.people.sum() < (1 - _WORTH_FOLLOWING) * self._believed.sum():
+            followed = look.crisp & (look.people > SOMEBODY) & (self._people > SOMEBODY)
+            explained |= (look.flaws == 0) & self._walking.near(
+                self._before, look.detail, followed, look.now_s
+            )
+        # Where nearly all have been seen to leave, so have the rest.
+        self._fullest = np.maximum(self._fullest * 0.5 ** (look.step_s / _FULLEST_HALF_LIFE_S), nearby)
+        emptied = (
+            self._floor.shows(look.detail) | look.passed_through | (nearby < _STRAGGLERS * self._fullest)
+        )
+        return np.asarray(explained | (look.may_be_floor & emptied))
+
+    def _believe(self, look: _Look, explained: Tiles) -> None:
+        people, believed = look.people, self._believed
+        # Where most of a tile's people are still in plain sight, so is the tile.
+        thinning = (look.crisp & (people > 0.5 * believed)) * _share_of(look.step_s, _THINNING_S)
+        most = max(believed.sum(), people.sum())
+        believed += (people - believed) * np.where(explained, 1, thinning)
+        # Those who turn up elsewhere are no longer missing.
+        gone = np.maximum(believed - people, 0)
+        believed -= gone * min(max(believed.sum() - most, 0) / (gone.sum() + 1e-6), 1)
+
+    def _learn(self, look: _Look, unmasked: Tiles) -> None:
+        detail, people, believed = look.detail, look.people, self._believed
+        empty = believed < _NOBODY
+        followed = np.where(empty, 1, look.crisp * _share_of(look.step_s, _GRAIN_MEMORY_S))
+        self._usual_grain += (detail.grain - self._usual_grain) * followed
+        # Neither a cloth, nor smoke that builds slowly, must be learned as the floor.
+        hidden = is_lost(float((believed - people).sum()), float(people.sum()))
+        clear = (
+            not hidden and believed[(people > SOMEBODY) & ~look.crisp].sum() <= _FADED_SHARE * people.sum()
+        )
+        bare = look.may_be_floor & empty & (people < _NOBODY) & (unmasked == 1)
+        trusted = clear & ((look.flaws == 0) | ~self._floor.known)
+        self._floor.learn(detail, bare & (trusted | look.passed_through))
+        self._walked_on |= bare & look.passed_through
+        deserted = most_around(people, _NEIGHBOURHOOD) < SOMEBODY
+        memory_s = np.where(detail.medium > self._scenery, _SCENERY_LEARNED_S, _SCENERY_FORGOTTEN_S)
+        self._scenery += (detail.medium - self._scenery) * deserted * -np.expm1(-look.step_s / memory_s)
 
     def _on_tiles(self, cells: Cells) -> Tiles:
         return np.asarray(regridded(cells, self.grid) * (cells.size / self._believed.size))

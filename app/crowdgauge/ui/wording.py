@@ -28,8 +28,7 @@ NODE_STATES = {
 
 def why_unknown(reading: Reading) -> str:
     """Only an obscured view has a cause that its state does not name."""
-    state = STATES[reading.status]
-    return f"{state}. {reading.reason}".rstrip(". ") if reading.status is Status.OBSCURED else state
+    return (reading.status is Status.OBSCURED and reading.reason.rstrip(".")) or STATES[reading.status]
 
 
 def people(reading: Reading) -> str:

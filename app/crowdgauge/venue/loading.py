@@ -1,5 +1,6 @@
 """Cameras from what the user names: a venue file, or bare sources."""
 
+import io
 import re
 import tomllib
 from collections.abc import Iterable, Sequence
@@ -20,7 +21,7 @@ _MAX_FILE_MB = 1
 
 def read_venue_text(path: Path) -> str:
     try:
-        return read_at_most(path, _MAX_FILE_MB).decode("utf-8-sig").replace("\r\n", "\n")
+        return io.TextIOWrapper(io.BytesIO(read_at_most(path, _MAX_FILE_MB)), "utf-8-sig").read()
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
 

@@ -30,7 +30,7 @@ def watch(watching, clip):
         (spoilers.smoke, 180, "smoke|blank"),
         (spoilers.defocus, 15, "focus"),
         (spoilers.glare, 1, "Glare"),
-        (spoilers.cloth, 15, "close to the lens"),
+        (spoilers.cloth, 15, "Covered"),
         (spoilers.banner, 1, "in the way"),
         (spoilers.noise, 1, "noisy"),
     ],

@@ -45,7 +45,7 @@ def test_a_hidden_zone_keeps_its_alarm_until_an_operator_vouches_for_it_on_the_r
     qtbot.waitUntil(lambda: len(window.banner.rows) == 2, timeout=PATIENCE_MS)
     crowd, sight = window.banner.rows.values()
     assert "Unknown now: view obscured" in crowd.details.text()
-    assert "close to the lens" in sight.details.text()
+    assert "Covered" in sight.details.text()
     assert str(window.dashboard.board.rows[0]).startswith("pit, gate, Unknown, Critical alarm stands")
     assert window.dashboard.counts.count.text() == "Unknown"
     qtbot.waitUntil(sight.is_clear.isVisible)

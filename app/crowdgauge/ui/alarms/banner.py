@@ -123,7 +123,7 @@ class AlarmRow(QFrame):
         self.acknowledge.setVisible(alarm.acknowledged_by is None)
         self._show.setVisible(kind in (Kind.CROWD, Kind.SIGHT) and not self.being_answered)
         obscured = any(each.status is Status.OBSCURED for each in _meant(alarm.subject, readings))
-        self.is_clear.setVisible(obscured and not self.being_answered)
+        self.is_clear.setVisible(kind is Kind.SIGHT and obscured and not self.being_answered)
         self.shelve.setVisible(
             kind is not Kind.TEST and level is not Level.CRITICAL and not self.being_answered
         )
