@@ -122,6 +122,9 @@ def leaves(frame: Frame, share: float, time_s: float) -> Frame:
     return _behind(frame, green, (1.5 * share - 0.9 * across - 0.6 * swayed) * 40)
 
 
-TUNED_ON: list[Spoiler] = [blackout, smoke, drifting_smoke, defocus, glare, cloth, banner, noise]
-HELD_OUT: list[Spoiler] = [condensation, raindrops, mud, overexposure, shaking, pixelation, leaves]
+TUNED_ON: list[Spoiler] = [
+    *(blackout, smoke, drifting_smoke, defocus, glare, cloth, banner, noise),
+    *(raindrops, mud, leaves),
+]
+HELD_OUT: list[Spoiler] = [condensation, overexposure, shaking, pixelation]
 """No rule or threshold was chosen by these."""

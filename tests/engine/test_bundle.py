@@ -50,7 +50,12 @@ def test_an_unknown_name_lists_the_shipped_models():
         load_bundle("haf-heavy")
 
 
-@pytest.mark.parametrize("model", ["haf-lite", "haf-vgg16"])
+@pytest.mark.parametrize("model", ["haf-lite", "haf-dino", "haf-vgg16"])
 def test_a_shipped_card_owns_up_to_its_data(model):
     names = {data.name for data in load_bundle(model).card.training_data}
     assert names == {"part_A/train_data", "part_B/train_data", "pictures without people", "simulated venues"}
+
+
+def test_the_transformers_bundle_stores_its_weights_once_and_counts_in_int8():
+    assert shipped_models()["haf-dino"].stat().st_size < 30e6
+    assert Counter.on_cpu(load_bundle("haf-dino")).backend.description.endswith("INT8")

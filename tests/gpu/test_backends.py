@@ -24,15 +24,16 @@ def candidate(request):
     return request.param
 
 
-def test_a_back_end_agrees_with_the_reference_and_builds_only_once(candidate):
+@pytest.mark.parametrize("model", ["haf-lite", "haf-dino"])
+def test_a_back_end_agrees_with_the_reference_and_builds_only_once(candidate, model):
     for start in ("first", "second"):
         progress = []
         with closing(Worker(candidate, [GENERAL, Profile.for_cameras((1280, 720))])) as worker:
-            worker.load(load_bundle(), lambda _, share, progress=progress: progress.append(share))
+            worker.load(load_bundle(model), lambda _, share, progress=progress: progress.append(share))
             assert "FP16" in worker.description
             assert bool(progress) == (candidate.builds_engines and start == "first")
-            require_agreement(worker, TorchBackend(load_bundle(), on_gpu=False))
-            require_agreement_with_reference(worker, tolerance=0.005, frames=40)
+            require_agreement(worker, TorchBackend(load_bundle(model), on_gpu=False))
+            require_agreement_with_reference(worker, tolerance=0.005, frames=40, model=model)
 
 
 def test_a_nan_in_the_features_reaches_the_map(candidate):

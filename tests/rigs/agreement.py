@@ -9,11 +9,11 @@ from crowdgauge_engine.bundle import load_bundle
 from crowdgauge_engine.frames import resize
 
 
-def require_agreement_with_reference(backend, tolerance, frames=6):
+def require_agreement_with_reference(backend, tolerance, frames=6, model="haf-lite"):
     """Frames of mixed sizes must each come back as their own map."""
     frame_bgr = built_in_frame()
     kinds = [frame_bgr, frame_bgr[:, ::-1].copy(), resize(frame_bgr, (736, 416))]
-    expected = TorchBackend(load_bundle(), on_gpu=False).infer(kinds)
+    expected = TorchBackend(load_bundle(model), on_gpu=False).infer(kinds)
     maps = backend.infer([kinds[index % 3] for index in range(frames)])
     assert len(maps) == frames
     for index, cells in enumerate(maps):

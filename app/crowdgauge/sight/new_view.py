@@ -7,6 +7,7 @@ from crowdgauge.sight.verdict import is_lost
 
 _LONGEST_GAP_S = 10
 _HARDLY_ANY = 0.02
+_MOST_SOFT = 0.25
 _BY_CHANCE = 0.04
 """So much of two unrelated pictures can look alike."""
 
@@ -36,7 +37,7 @@ class NewViewWatch:
         self._broken_off |= gap_s > _LONGEST_GAP_S or _nothing_remains(before, detail, unmasked)
         if (believed * (people > 0.5 * believed)).sum() < _HARDLY_ANY * believed.sum():
             self._broken_off |= _nothing_remains(self._last_whole, detail, unmasked)
-        if not self._broken_off:
+        if not self._broken_off or np.average(detail.grain < 0.55, weights=unmasked + 1e-6) > _MOST_SOFT:
             return False
         contrasty = (around(detail.fine, 5) > 1.5) & (detail.grain > 0.55) & (most_around(detail.fine, 9) > 7)
         # Smoke leaves no fine grain, and that of noise does not keep still.

@@ -17,7 +17,7 @@ from crowdgauge_engine.backends.interface import Cells
 _CRISP = 0.5
 """Of the contrast that people have had there. The network begins to miss them only well below it."""
 _GRAIN_CHANGE = 0.25
-_CONTRAST_HALF_LIFE_S, _GRAIN_MEMORY_S, _THINNING_S = 1800, 600, 20
+_CONTRAST_HALF_LIFE_S, _GRAIN_MEMORY_S, _THINNING_S = 1800, 600, 400
 _NEIGHBOURHOOD = 7
 _FADED_SHARE = 0.2
 _PASSING_S = 3
