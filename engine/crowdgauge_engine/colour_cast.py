@@ -12,7 +12,7 @@ _CAST_SHARE, _MOST_GAIN = 0.5, 4
 
 
 def without_cast(frame_bgr: Frame) -> Frame:
-    """Under a strong cast, grey, as bright as the strongest colour. In white light that would cost accuracy."""
+    """Under a strong cast, grey as bright as the strongest colour. In white light that costs accuracy."""
     sample = cv2.resize(frame_bgr, _SAMPLE_WH, interpolation=cv2.INTER_NEAREST)
     step = _SAMPLE_WH[0] // _GRID_WH[0]
     highlights = cv2.dilate(sample, np.ones((step, step), np.uint8))[step // 2 :: step, step // 2 :: step]
