@@ -15,7 +15,7 @@ _SCALES = (1.5, 2.0, 3.0)
 _PATCHES = 4
 """Along each side."""
 _MARGIN_CELLS = 2
-_MORE, _FEWEST_MORE = 1.2, 15
+_MORE, _FEWEST_MORE = 1.12, 15
 """A few far walkers are not worth the work."""
 _NEARLY_ALL = 0.93
 _TRIAL_EVERY_S = 4.0
