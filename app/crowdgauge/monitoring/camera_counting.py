@@ -12,7 +12,7 @@ from crowdgauge.monitoring.view import Counted, Measurement
 from crowdgauge.reading import Origin, Status, Unknown
 from crowdgauge.sight.collapse import CollapseWatch
 from crowdgauge.sight.dead_pictures import TILES, Thumbnail
-from crowdgauge.sight.detail import Detail, halved, regridded
+from crowdgauge.sight.detail import Detail, Tiles, halved, regridded
 from crowdgauge.sight.repeats import RepeatWatch
 from crowdgauge.sight.verdict import Sight
 from crowdgauge.sight.watch import SightWatch
@@ -39,7 +39,7 @@ class CameraCounting:
         """Zones, or the whole view, that an operator has vouched for. Any thread may add one."""
         self._repeats, self._movement, self._search = RepeatWatch(), MovementWatch(None), ScaleSearch()
         self._sight: SightWatch | None = None
-        self._looked: tuple[float, Cells, Sight] | None = None
+        self._looked: tuple[float, Tiles, Sight] | None = None
         self._counted_with: object = None
         self._collapses = CollapseWatch()
 
