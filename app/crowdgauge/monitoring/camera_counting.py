@@ -3,8 +3,6 @@
 import queue
 from contextlib import suppress
 
-import numpy as np
-
 from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.monitoring.movement import MovementWatch
 from crowdgauge.monitoring.scale_search import Network, ScaleSearch
@@ -12,7 +10,7 @@ from crowdgauge.monitoring.view import Counted, Measurement
 from crowdgauge.reading import Origin, Status, Unknown
 from crowdgauge.sight.collapse import CollapseWatch
 from crowdgauge.sight.dead_pictures import TILES, Thumbnail
-from crowdgauge.sight.detail import Detail, Tiles, halved, regridded
+from crowdgauge.sight.detail import Detail, Tiles, halved, people_on
 from crowdgauge.sight.repeats import RepeatWatch
 from crowdgauge.sight.verdict import Sight
 from crowdgauge.sight.watch import SightWatch
@@ -110,7 +108,7 @@ class CameraCounting:
 
     def _look(self, working_bgr: Frame, in_view: Cells, network: Network, now_s: float) -> Sight:
         """The last look stands for a moment, unless the count has fallen anywhere since."""
-        parts = regridded(in_view, _PARTS) * (in_view.size / np.prod(_PARTS))
+        parts = people_on(in_view, _PARTS)
         if self._looked and self.seen_clear.empty():
             looked_s, before, sight = self._looked
             fallen = before - parts > _NOTICEABLE_SHARE * before + 1

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from crowdgauge.sight.detail import regridded
+from crowdgauge.sight.detail import people_on
 from crowdgauge_engine.backends.interface import Cells
 from crowdgauge_engine.card import STRIDE, rounded_side
 from crowdgauge_engine.frames import Frame, resize, size_wh
@@ -53,12 +53,12 @@ class _Patch:
         )
         height, width = (rounded_side(len(cells) * STRIDE * scale) for cells in window)
         fine = network(np.ascontiguousarray(resize(frame_bgr[pixels], (width, height))))
-        coarse = regridded(fine, tuple(map(len, window)))
+        coarse = people_on(fine, tuple(map(len, window)))
         inner = tuple(
             slice(one.start - other.start, one.stop - other.start)
             for one, other in zip(own, window, strict=True)
         )
-        return np.asarray(coarse[inner] * (fine.size / coarse.size), np.float32)
+        return np.asarray(coarse[inner], np.float32)
 
 
 class ScaleSearch:

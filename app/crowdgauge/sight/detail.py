@@ -36,6 +36,11 @@ def regridded(cells: Tiles, grid: tuple[int, ...]) -> Tiles:
     return cv2.resize(cells, grid[1::-1], interpolation=cv2.INTER_AREA)
 
 
+def people_on(cells: Tiles, grid: tuple[int, ...]) -> Tiles:
+    """The same people, on another grid."""
+    return np.asarray(regridded(cells, grid) * (cells.size / (grid[0] * grid[1])))
+
+
 def _band(shades: Tiles) -> Tiles:
     return cv2.subtract(shades, cv2.GaussianBlur(shades, (5, 5), 0), dtype=cv2.CV_32F)
 

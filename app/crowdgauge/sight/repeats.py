@@ -5,7 +5,7 @@ import numpy as np
 
 from crowdgauge.reading import Status, Unknown
 from crowdgauge.sight.dead_pictures import Thumbnail
-from crowdgauge.sight.detail import Tiles, regridded
+from crowdgauge.sight.detail import Tiles, people_on
 from crowdgauge_engine.backends.interface import Cells
 
 _FROZEN_AFTER_S = 10.0
@@ -26,7 +26,7 @@ class RepeatWatch:
     def frozen(self, thumbnail: Thumbnail, cells: Cells, unmasked: Tiles, now_s: float) -> Unknown | None:
         """`cells` hold nobody under a mask."""
         picture = thumbnail.coarse
-        people = regridded(cells, picture.shape) * (cells.size / picture.size)
+        people = people_on(cells, picture.shape)
         if self._picture is not None:
             self._changed |= (cv2.absdiff(self._picture, picture) > _ENCODER_NOISE) & (unmasked > 0.99)
         if self._picture is None or not _only_print(self._changed, people):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdgauge.sight.detail import Detail, Tiles, around, most_around, regridded
+from crowdgauge.sight.detail import Detail, Tiles, around, most_around, people_on
 from crowdgauge.sight.flaws import FAINT, SOMEBODY, Flaw, first_of, flaws
 from crowdgauge.sight.floor import Floor
 from crowdgauge.sight.new_view import NewViewWatch
@@ -63,7 +63,7 @@ class SightWatch:
 
     def look(self, detail: Detail, cells: Cells, unmasked: Tiles, now_s: float) -> Sight:
         """`cells` hold nobody under a mask."""
-        people, step_s = self._on_tiles(cells), max(now_s - self._before_s, 0)
+        people, step_s = people_on(cells, self.grid), max(now_s - self._before_s, 0)
         found, faded = self._flaws(detail) * (unmasked > 0), self._faded(detail, step_s)
         crisp = (found == 0) & (faded == 0)
         np.maximum(
@@ -93,7 +93,7 @@ class SightWatch:
         faint = (around(detail.medium) < 2 * FAINT) & (detail.grain < 0.9) & (unmasked == 1)
         if faint.sum() < _FAINT_SHARE * unmasked.sum():
             return
-        people, shown = self._on_tiles(cells), self._on_tiles(amplified())
+        people, shown = people_on(cells, self.grid), people_on(amplified(), self.grid)
         veiled = faint & (around(shown, 5) > 1.3 * around(people, 5) + SOMEBODY)
         if (shown - people)[veiled].sum() < _FEWEST_VEILED:
             return
@@ -158,9 +158,6 @@ class SightWatch:
         deserted = most_around(people, _NEIGHBOURHOOD) < SOMEBODY
         memory_s = np.where(detail.medium > self._scenery, _SCENERY_LEARNED_S, _SCENERY_FORGOTTEN_S)
         self._scenery += (detail.medium - self._scenery) * deserted * -np.expm1(-look.step_s / memory_s)
-
-    def _on_tiles(self, cells: Cells) -> Tiles:
-        return np.asarray(regridded(cells, self.grid) * (cells.size / self._believed.size))
 
     def _faded(self, detail: Detail, step_s: float) -> Tiles:
         self._best_contrast *= 0.5 ** (step_s / _CONTRAST_HALF_LIFE_S)

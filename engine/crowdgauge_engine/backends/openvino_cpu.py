@@ -24,7 +24,8 @@ class OpenVinoBackend(Backend):
             settings["INFERENCE_PRECISION_HINT"] = "f32"
         try:
             network = core.read_model(*(int8_ir or (bundle.network_onnx,)))
-            round_inputs(network, int8_ranges or {})
+            if int8_ranges:
+                round_inputs(network, int8_ranges)
             compiled = core.compile_model(network, "CPU", settings)
             compiled.input(INPUT), compiled.output(OUTPUT)
         except (RuntimeError, KeyError, ArithmeticError):

@@ -14,11 +14,11 @@ class SeenClearForm(Form):
     ) -> None:
         super().__init__(parent, "I can see that it is clear", "Count it again")
         self._monitor, self._preferences = monitor, preferences
+        readings = monitor.situation().everything
+        cameras = {each.camera for each in readings if each.zone == WHOLE_FRAME}
         self._places = [
-            each.place for each in monitor.situation().everything if each.status is Status.OBSCURED
+            each.place for each in readings if each.status is Status.OBSCURED and each.camera in cameras
         ]
-        cameras = {each.camera for each in monitor.situation().everything if each.zone == WHOLE_FRAME}
-        self._places = [place for place in self._places if place[0] in cameras]
         self.place, self.who, self.how = QComboBox(), QLineEdit(preferences.operator), QLineEdit()
         self.place.addItems(
             place_name(each) + " (whole view)" * (each[1] == WHOLE_FRAME) for each in self._places
