@@ -18,6 +18,8 @@ class Variety:
     pasted: float = 0.22
     """Partly covered by a hard negative."""
     littered: float = 0.04
+    amplified: float = 0.0
+    """Faint, and brought out again as for the second look at a hazy zone."""
     stage_lit: float = 0.19
     degraded: float = 0.6
     interlaced: float = 0.05
@@ -26,6 +28,8 @@ class Variety:
     close_up: float = 0.1
     mine_every: int = 1000
     mined: int = 800
+    grit: float = 0.0
+    """The share of negatives that are made-up things as small as far heads, and as soft."""
 
     def zooms(self, rng: np.random.Generator) -> tuple[float, float]:
         return (self.zoom[1], 3.0) if rng.random() < self.close_up else self.zoom
@@ -111,6 +115,38 @@ RECIPES = {
         max_gradient_norm=1.0,
         simulated_share=0.03,
         validate_every=3_300,
+        int8=True,
+    ),
+    "haf-dino-more": Recipe(
+        "haf-dino",
+        steps=6_000,
+        finishing_steps=0,
+        peak_rate=4e-4,
+        front_end_rate_share=0.055,
+        batch=8,
+        late_batch=8,
+        late_crop_px=256,
+        frozen_norm_share=1,
+        norm_batches=0,
+        empty_share=0.06,
+        variety=Variety(plain=0.35, grit=0.35, mined=1_200),
+        dense_repeats=2,
+        max_gradient_norm=1.0,
+        simulated_share=0.02,
+        validate_every=100_000,
+        int8=True,
+    ),
+    "haf-lite-taught": Recipe(
+        "haf-lite",
+        steps=9_000,
+        finishing_steps=0,
+        peak_rate=4e-4,
+        batch=8,
+        late_batch=4,
+        norm_batches=60,
+        variety=Variety(plain=0.3, turned=0.15, amplified=0.04, stage_lit=0.28, grit=0.25),
+        dense_repeats=2,
+        validate_every=100_000,
         int8=True,
     ),
     "haf-vgg16": Recipe(

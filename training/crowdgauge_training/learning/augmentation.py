@@ -67,10 +67,10 @@ def degrade(crop_bgr: Frame, rng: np.random.Generator) -> Frame:
         crop_bgr = (crop_bgr + noise).clip(0, 255).astype(np.uint8)
     codec = rng.random()
     if codec < 0.2:
-        return _compressed(crop_bgr, ".jpg", cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(22, 80)))
+        return compressed(crop_bgr, ".jpg", cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(22, 80)))
     if codec < 0.4:
         # WebP is a video codec's key frame: like H.264, it smooths faint heads away where JPEG adds blocks.
-        return _compressed(crop_bgr, ".webp", cv2.IMWRITE_WEBP_QUALITY, int(rng.integers(8, 70)))
+        return compressed(crop_bgr, ".webp", cv2.IMWRITE_WEBP_QUALITY, int(rng.integers(8, 70)))
     return crop_bgr
 
 
@@ -79,10 +79,10 @@ def starve(crop_bgr: Frame, rng: np.random.Generator) -> Frame:
     crop_wh, share = size_wh(crop_bgr), min(rng.uniform(0.55, 1.3), 1)
     sent_bgr = resize(crop_bgr, (round(crop_wh[0] * share), round(crop_wh[1] * share)))
     quality = round(math.exp(rng.uniform(0, math.log(50))))
-    return resize(_compressed(sent_bgr, ".webp", cv2.IMWRITE_WEBP_QUALITY, quality), crop_wh)
+    return resize(compressed(sent_bgr, ".webp", cv2.IMWRITE_WEBP_QUALITY, quality), crop_wh)
 
 
-def _compressed(crop_bgr: Frame, suffix: str, setting: int, quality: int) -> Frame:
+def compressed(crop_bgr: Frame, suffix: str, setting: int, quality: int) -> Frame:
     decoded = cv2.imdecode(cv2.imencode(suffix, crop_bgr, [setting, quality])[1], cv2.IMREAD_COLOR)
     assert decoded is not None
     return decoded

@@ -17,7 +17,13 @@ from crowdgauge_training.learning.decoys import heap_of_things, littered, pictur
 from crowdgauge_training.learning.negatives import HardNegatives, negative, pasted_over
 from crowdgauge_training.learning.paper import head_sigmas_px
 from crowdgauge_training.learning.targets import density_target
-from crowdgauge_training.learning.venue_faults import interlaced, slanted_crop, stage_lit, streamed
+from crowdgauge_training.learning.venue_faults import (
+    brought_out,
+    interlaced,
+    slanted_crop,
+    stage_lit,
+    streamed,
+)
 from crowdgauge_training.recipes import Recipe, Variety
 
 _NO_HEADS = np.empty((0, 2))
@@ -121,7 +127,7 @@ class Batches(Dataset[Batch]):
         if kind < self.recipe.empty_share * 0.1:
             crop_bgr = picture_of_nothing(side_px, rng)
         elif kind < self.recipe.empty_share and self.corpus.empty:
-            crop_bgr = self._negative(side_px, rng)
+            crop_bgr = self._negative(side_px, rng, variety)
         else:
             picture = self._crowd(kind, band, rng)
             if plain:
@@ -129,7 +135,9 @@ class Batches(Dataset[Batch]):
             else:
                 crop_bgr, heads_xy = slanted_crop(picture.frame_bgr, picture.heads_xy, side_px, rng, variety)
                 if rng.random() < variety.pasted and self.corpus.empty:
-                    crop_bgr, heads_xy = pasted_over(crop_bgr, heads_xy, self._negative(side_px, rng), rng)
+                    crop_bgr, heads_xy = pasted_over(
+                        crop_bgr, heads_xy, self._negative(side_px, rng, variety), rng
+                    )
                 if rng.random() < variety.littered:
                     crop_bgr = littered(crop_bgr, rng, most=900)
         if plain:
@@ -137,11 +145,15 @@ class Batches(Dataset[Batch]):
         seen_bgr = stage_lit(crop_bgr, rng) if rng.random() < variety.stage_lit else crop_bgr
         if rng.random() < variety.degraded:
             seen_bgr = degrade(seen_bgr, rng)
-        for share, fault in ((variety.interlaced, interlaced), (variety.streamed, streamed)):
+        for share, fault in (
+            (variety.interlaced, interlaced),
+            (variety.streamed, streamed),
+            (variety.amplified, brought_out),
+        ):
             if rng.random() < share:
                 seen_bgr = fault(seen_bgr, rng)
         return _Crop(seen_bgr, crop_bgr, heads_xy)
 
-    def _negative(self, side_px: int, rng: np.random.Generator) -> Frame:
-        picture = negative(self.corpus.empty, self.hard.draw(rng), side_px)
+    def _negative(self, side_px: int, rng: np.random.Generator, variety: Variety) -> Frame:
+        picture = negative(self.corpus.empty, self.hard.draw(rng), side_px, variety.grit)
         return np.ascontiguousarray(picture[:, :: rng.choice([-1, 1])])

@@ -155,7 +155,10 @@ def _add_empty(corpus: Corpus, empty: EmptyScenes, recipe: Recipe) -> None:
         corpus.empty.append(places)
     if held_out:
         corpus.other_validation["negatives"] = [
-            Picture(negative(held_out, number, recipe.crop_px), _NO_HEADS)
+            Picture(
+                negative(held_out, number, recipe.crop_px, recipe.variety.grit if recipe.variety else 0),
+                _NO_HEADS,
+            )
             for number in range(_HELD_OUT_NEGATIVES)
         ]
     images = sum(map(len, corpus.empty))

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from crowdgauge_engine.frames import Frame, resize, size_wh
+from crowdgauge_training.learning.augmentation import compressed
 
 
 def picture_of_nothing(side_px: int, rng: np.random.Generator) -> Frame:
@@ -81,3 +82,24 @@ def littered(ground_bgr: Frame, rng: np.random.Generator, most: int = 2500) -> F
         box = (centre.tolist(), (2 * axes).tolist(), rng.uniform(0, 180))
         cv2.ellipse(picture, box, colour.tolist(), cv2.FILLED, cv2.LINE_AA)
     return np.asarray(cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.3, 0.7)))
+
+
+def grit(source_bgr: Frame, side_px: int, rng: np.random.Generator) -> Frame:
+    """Gravel or confetti from afar. What fools a network is soft grain that gets finer with distance."""
+    ground_bgr, kind = resize(source_bgr, (side_px, side_px)), rng.random()
+    if kind < 0.75:
+        ground_bgr = heap_of_things(source_bgr, side_px, rng)
+    for _ in range(3 * (kind > 0.6)):
+        ground_bgr = littered(ground_bgr, rng)
+    near, far = np.cumprod([rng.uniform(0.8, 1.8), rng.uniform(1.2, 3)]) * side_px
+    depth, turn = rng.uniform(1, 1.5) * (near + far) / 2, np.exp(7j * rng.random())
+    floor = (np.array([-far, far, near, -near]) / 2 + np.array([0, 0, 1j, 1j]) * depth) * turn
+    large_px = 2 * side_px
+    to_floor = cv2.getPerspectiveTransform(
+        np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * large_px,
+        np.c_[floor.real, floor.imag].astype(np.float32),
+    )
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    seen_bgr = cv2.warpPerspective(ground_bgr, to_floor, (large_px, large_px), None, flags, cv2.BORDER_WRAP)
+    soft_bgr = cv2.GaussianBlur(resize(seen_bgr, (side_px, side_px)), (0, 0), rng.uniform(0.3, 1))
+    return compressed(soft_bgr, ".jpg", cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 95)))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from crowdgauge_engine.frames import Frame, resize, size_wh
 from crowdgauge_training.labels.image import Points
 from crowdgauge_training.learning.augmentation import random_crop
-from crowdgauge_training.learning.decoys import heap_of_things, littered, scattered_tiles, wallpaper
+from crowdgauge_training.learning.decoys import grit, heap_of_things, littered, scattered_tiles, wallpaper
 
 _MOST_PEOPLE = 8.0
 """A negative that draws more is shown no more often for it."""
@@ -19,11 +19,13 @@ _LEAST_PEOPLE = 0.03
 """So that every negative keeps a chance."""
 
 
-def negative(places: Sequence[Sequence[Frame]], number: int, side_px: int) -> Frame:
+def negative(places: Sequence[Sequence[Frame]], number: int, side_px: int, grit_share: float = 0) -> Frame:
     """The same number always makes the same picture. Each folder of places is drawn from as often."""
     rng = np.random.default_rng(number)
     folder = places[int(rng.integers(len(places)))]
     place_bgr, kind = folder[int(rng.integers(len(folder)))], rng.random()
+    if grit_share and rng.random() < grit_share:
+        return grit(place_bgr, side_px, rng)
     if kind < 0.35:
         return scattered_tiles(place_bgr, side_px, rng)
     if kind < 0.45:

@@ -135,9 +135,12 @@ class Trainer:
     @torch.no_grad()
     def _people_in_negatives(self, numbers: Sequence[int]) -> list[float]:
         process, side_px = self._process, self._recipe.late_crop_px
+        grit = self._recipe.variety.grit if self._recipe.variety else 0
         people = torch.zeros(len(numbers), device=process.device)
         for indices in torch.arange(len(numbers)).split(_MINING_BATCH)[process.rank :: process.count]:
-            crops_bgr = np.stack([negative(self._corpus.empty, numbers[index], side_px) for index in indices])
+            crops_bgr = np.stack(
+                [negative(self._corpus.empty, numbers[index], side_px, grit) for index in indices]
+            )
             with process.autocast():
                 density = self._average(torch.from_numpy(crops_bgr).to(process.device))
             people[indices] = density.sum(dim=(1, 2, 3))
