@@ -9,7 +9,7 @@ ON_XVFB := QT_QPA_PLATFORM=xcb xvfb-run --auto-servernum --server-args="-screen 
 # The tests start hundreds of processes, each of which would otherwise compile its libraries anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install test test-install lint benchmark soak benchmark-finetuning benchmark-gpu ptx
+.PHONY: run screenshots install test test-install lint benchmark soak benchmark-finetuning benchmark-gpu ptx
 
 run: install
 	$(BIN)/crowdgauge demo
@@ -49,6 +49,9 @@ benchmark-finetuning: $(VENV)/.dev
 
 benchmark-gpu: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.gpu
+
+screenshots: $(VENV)/.dev
+	$(ON_XVFB) $(BIN)/python scripts/make_screenshots.py
 
 ptx: $(VENV)/.dev
 	$(BIN)/python scripts/make_ptx.py > engine/crowdgauge_engine/kernel/fusion.ptx

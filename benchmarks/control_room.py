@@ -15,9 +15,9 @@ from PyQt6.QtWidgets import QApplication
 from crowdgauge.bench.timing import END_TO_END, time_counting
 from crowdgauge.capture.source import parse_source
 from crowdgauge.clock import steady_s
-from crowdgauge.monitoring.monitor import Monitor
 from crowdgauge.records.log_folder import LogFolder
 from crowdgauge.records.recorder import Recorder
+from crowdgauge.station.station import Station
 from crowdgauge.ui import theme
 from crowdgauge.ui.application import FRAME_EVERY_S, keep_responsive
 from crowdgauge.ui.main_window import MainWindow
@@ -136,13 +136,13 @@ def main() -> None:
         counter = running.enter_context(closing(Counter.open()))
         alone_ms = time_counting(counter, [scene.frame(60)], 2).ms[END_TO_END].median
         print(f"With nothing else to do, a count takes {alone_ms:.0f} ms")
-        monitor = running.enter_context(closing(Monitor(counter, FRAME_EVERY_S)))
-        with closing(Recorder(monitor, folder / "log")) as recorder:
-            window = MainWindow(monitor, recorder, Preferences())
+        station = running.enter_context(closing(Station(counter, FRAME_EVERY_S)))
+        with closing(Recorder(station, folder / "log")) as recorder:
+            window = MainWindow(station, recorder, Preferences())
             window.resize(1600, 1000)
             window.show()
             window.venue.open(Venue(version=1, camera=cameras))
-            spin(30, lambda: len(monitor.speeds()) == CAMERAS)
+            spin(30, lambda: all(view.speed for view in station.snapshot().views))
             keep_responsive()
             spin(3)
             watch(window, f"{CAMERAS} calibrated cameras of 720p at {FPS} frames a second, in a grid")

@@ -13,6 +13,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from benchmarks.control_room import spin
 from benchmarks.stage import shown_window
+from crowdgauge.readings import Place
 from crowdgauge.ui.application import keep_responsive
 from crowdgauge.venue.model import EMPTY_VENUE
 from tests.rigs.mosquitto import Mosquitto
@@ -21,7 +22,7 @@ from tests.rigs.simulated_node import message, zone
 
 NODES = [f"stand-{k + 1}" for k in range(25)]
 CAMERAS, ZONES, WATCH_S = 5, 4, 60
-STAMPED = ("stand-1/gate-1", "block-1")
+STAMPED = Place("gate-1", "block-1", "stand-1")
 
 
 def publish(port: int) -> None:

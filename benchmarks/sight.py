@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from benchmarks import footage, spoilers
-from crowdgauge.reading import Origin
+from crowdgauge.readings import Origin
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import Frame, images_in, read_image, size_wh
 from crowdgauge_training.evaluation import evenly

@@ -7,7 +7,8 @@ from pathlib import Path
 import tomlkit
 from PyQt6.QtWidgets import QApplication
 
-from crowdgauge.service.station import running_station
+from crowdgauge.service.running import running
+from crowdgauge.station.station import Station
 from crowdgauge.ui import theme
 from crowdgauge.ui.application import FRAME_EVERY_S
 from crowdgauge.ui.main_window import MainWindow
@@ -32,8 +33,8 @@ def served_venue(
         folder, [resize(scene.frame(60 + k / FPS), frame_wh) for k in range(FRAMES)], fps=FPS
     )
     drawn = stage.model_dump(by_alias=True, exclude_defaults=True)
-    with ExitStack() as running:
-        servers = [running.enter_context(RtspCamera(stream)) for _ in range(cameras)]
+    with ExitStack() as started:
+        servers = [started.enter_context(RtspCamera(stream)) for _ in range(cameras)]
         tables = [drawn | {"name": f"Camera {k}", "source": each.url()} for k, each in enumerate(servers)]
         (folder / "venue.toml").write_text(tomlkit.dumps({"version": 1, "camera": tables}))
         yield folder / "venue.toml", servers
@@ -45,8 +46,8 @@ def shown_window(log: Path) -> Iterator[MainWindow]:
     theme.apply(application)
     with (
         closing(Counter.open()) as counter,
-        running_station(counter, log, FRAME_EVERY_S) as station,
-        closing(MainWindow(station.monitor, station.recorder, Preferences())) as window,
+        running(Station(counter, FRAME_EVERY_S), log) as (station, recorder),
+        closing(MainWindow(station, recorder, Preferences())) as window,
     ):
         window.resize(1600, 1000)
         window.show()

@@ -1,11 +1,15 @@
-"""The clock by which frames age, and local times as people read them."""
+"""The clock by which frames age and work repeats, and local times as people read them."""
 
 import math
 import sys
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from typing import TypeAlias
 
+Step: TypeAlias = Callable[[], float]
+"""Does one round of some work, and returns the seconds until the next is due."""
 _DAY_S = 86400
 _SMALLEST_STEP_S = 1.5
 _TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200)
@@ -19,16 +23,51 @@ def steady_s() -> float:
     return time.monotonic()
 
 
+class Loop:
+    """Repeats a step in a thread of its own."""
+
+    def __init__(self, name: str, step: Step) -> None:
+        self._step, self._woken, self._closing = step, threading.Event(), False
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def close(self, patience_s: float | None = None) -> None:
+        """After one last step."""
+        self._closing = True
+        self.wake()
+        self._thread.join(patience_s)
+
+    def _run(self) -> None:
+        while not self._closing:
+            self._woken.wait(self._step())
+            self._woken.clear()
+        self._step()
+
+
+class Clock:
+    """This computer's. The station and all around it take one, so that they can run on another."""
+
+    steady_s = staticmethod(steady_s)
+    unix_s = staticmethod(time.time)
+    repeat = Loop
+
+
+SYSTEM_CLOCK = Clock()
+
+
 class StepWatch:
     """Notices that the time of day was set."""
 
-    def __init__(self, unix_s: float, steady_s: float) -> None:
-        self._offset_s = unix_s - steady_s
+    def __init__(self, clock: Clock) -> None:
+        self._clock, self._offset_s = clock, clock.unix_s() - clock.steady_s()
 
-    def step_s(self, unix_s: float, steady_s: float) -> float:
+    def step_s(self) -> float:
         """By how much since it was last asked; 0 if hardly."""
-        step_s, self._offset_s = unix_s - steady_s - self._offset_s, unix_s - steady_s
-        return step_s if abs(step_s) >= _SMALLEST_STEP_S else 0
+        before_s, self._offset_s = self._offset_s, self._clock.unix_s() - self._clock.steady_s()
+        return step_s if abs(step_s := self._offset_s - before_s) >= _SMALLEST_STEP_S else 0
 
 
 def local_time(unix_s: float) -> datetime:

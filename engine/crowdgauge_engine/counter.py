@@ -9,7 +9,7 @@ import numpy as np
 
 from crowdgauge_engine import MAX_FRAME_PIXELS
 from crowdgauge_engine.backends import BackendName, open_backend
-from crowdgauge_engine.backends.interface import Backend, BackendFailed, Cells, Duty, NotOurNetwork
+from crowdgauge_engine.backends.interface import Backend, BackendFailed, Building, Cells, NotOurNetwork
 from crowdgauge_engine.bundle import DEFAULT_MODEL, Bundle, load_bundle
 from crowdgauge_engine.card import MAX_SCALE, MIN_SCALE, Card
 from crowdgauge_engine.colour_cast import without_cast
@@ -48,7 +48,7 @@ class Counter:
     digest: str = ""
     model: str = DEFAULT_MODEL
     """Its name or path, as it was given."""
-    opened_with: tuple[BackendName, Duty | None] = (BackendName.OPENVINO, None)
+    opened_with: tuple[BackendName, Building | None] = (BackendName.OPENVINO, None)
 
     @classmethod
     def open(
@@ -56,18 +56,18 @@ class Counter:
         model: str | Path = DEFAULT_MODEL,
         backend: BackendName = BackendName.AUTO,
         scale: float | None = None,
-        duty: Duty | None = None,
+        building: Building | None = None,
     ) -> Self:
         require_scale(scale)
         bundle = load_bundle(model)
         try:
             return cls(
                 bundle.card,
-                open_backend(bundle, backend, duty),
+                open_backend(bundle, backend, building),
                 scale,
                 bundle.digest(),
                 str(model),
-                (backend, duty),
+                (backend, building),
             )
         except NotOurNetwork:
             raise UserError(f"Model {model} does not hold a Crowdgauge network.") from None

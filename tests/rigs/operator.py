@@ -15,6 +15,12 @@ def press(qtbot, window, key, modifier=CTRL):
     qtbot.keyClick(window, key, modifier)
 
 
+def choose(window, text):
+    (action,) = [each for each in window.actions() if each.iconText() == text]
+    assert action.isEnabled()
+    action.trigger()
+
+
 def shown_count(qtbot, window):
     label = window.dashboard.counts.count
     qtbot.waitUntil(lambda: label.isVisible() and label.text().isdecimal(), timeout=PATIENCE_MS)

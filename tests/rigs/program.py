@@ -1,6 +1,7 @@
 """The installed program, run as a user runs it."""
 
 import csv
+import http.client
 import os
 import socket
 import sqlite3
@@ -9,6 +10,8 @@ import sys
 import time
 from contextlib import closing, contextmanager
 from pathlib import Path
+
+from prometheus_client.parser import text_string_to_metric_families
 
 PROGRAM = Path(sys.executable).with_name("crowdgauge")
 
@@ -93,3 +96,17 @@ def press(process, title, *keys):
 
     window = wait_for(windows)[0]
     subprocess.run(["xdotool", "windowfocus", "--sync", window, "sleep", "0.5", *keys], check=True)
+
+
+def get(port, path):
+    with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=10)) as link:
+        link.request("GET", path)
+        answer = link.getresponse()
+        return answer.status, answer.read().decode()
+
+
+def metrics(port):
+    samples = (
+        each for family in text_string_to_metric_families(get(port, "/metrics")[1]) for each in family.samples
+    )
+    return {each.name: each.value for each in samples if each.labels.get("zone") == "barrier"}

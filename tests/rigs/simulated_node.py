@@ -1,4 +1,4 @@
-"""What a node sends, written from docs/mqtt.md without the product's own code."""
+"""What a node sends, written from docs/outputs.md without the product's own code."""
 
 import json
 import time

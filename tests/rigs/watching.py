@@ -1,18 +1,16 @@
 """One camera's counting and alarms, fed frame by frame on a clock of their own."""
 
-from datetime import datetime, timedelta
-
-from crowdgauge.alarms.desk import AlarmDesk, Moment
-from crowdgauge.alarms.events import Kind
+from crowdgauge.alarms.kinds import Kind
+from crowdgauge.alarms.state import Alarms
 from crowdgauge.capture.camera import Feed
 from crowdgauge.capture.wire import CapturedFrame
-from crowdgauge.monitoring.camera_counting import CameraCounting
-from crowdgauge.monitoring.view import view_of
-from crowdgauge.reading import Origin
+from crowdgauge.counting.camera_counting import CameraCounting
+from crowdgauge.counting.view import view_of
+from crowdgauge.readings import Origin
 from crowdgauge.venue.model import Venue
+from tests.rigs.stepped import SteppedClock
 
 EVERYWHERE = [[0, 0], [1, 0], [1, 1], [0, 1]]
-_START = datetime.fromisoformat("2027-01-01T20:00+01:00")
 
 
 class Watching:
@@ -28,18 +26,17 @@ class Watching:
         }
         self.venue = Venue.model_validate({"version": 1, "camera": [camera]})
         self.counting, self.origin, self._counter = CameraCounting(self.venue.cameras[0]), origin, counter
-        self._now_s, self.events, self.view = 0.0, [], None
-        self.desk = AlarmDesk(lambda: Moment(self._now_s, _START + timedelta(seconds=self._now_s)))
-        self.desk.listeners.append(self.events.append)
+        self.clock, self.events, self.view = SteppedClock(), [], None
+        self.alarms = Alarms(self.clock, self.events.append)
 
     def captured(self, frame_bgr, time_s):
         return CapturedFrame(frame_bgr, time_s)
 
     def sees(self, frame_bgr, time_s):
         """Returns the first zone's reading."""
-        while self.view and self._now_s < time_s:
-            self._now_s = min(self._now_s + 0.25, time_s)
-            self.desk.update(self.view.readings, self.venue)
+        while self.view and self.clock.now_s < time_s:
+            self.clock.now_s = min(self.clock.now_s + 0.25, time_s)
+            self.alarms.update(self.view.readings, self.venue)
         frame = self.captured(frame_bgr, time_s)
         measurement = self.counting.count(frame, self.origin, self._counter)
         self.view = view_of(

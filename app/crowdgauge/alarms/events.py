@@ -1,37 +1,17 @@
 """Alarms, and what happens to them. The events are all that is stored: the alarms follow from them."""
 
 import hashlib
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Self
+from typing import NamedTuple
 
-from crowdgauge.reading import Level, Origin, Place, place_name
+from crowdgauge.alarms.kinds import Kind
+from crowdgauge.readings import Level, Origin, Place, Sort
 
-RENAMED = "renamed to "
-"""How the note begins that ends an alarm whose whole story is then told again under its new name."""
-RETOLD = "told again by its node"
-"""The same, for a node's alarm of which this computer had missed a part."""
-
-
-class Kind(StrEnum):
-    CROWD = "crowd"
-    SIGHT = "sight"
-    CONTACT = "contact"
-    """With a watched node, or with the broker."""
-    FAULT = "fault"
-    """Of this computer."""
-    TEST = "test"
-
-    @classmethod
-    def _missing_(cls, value: object) -> Self | None:
-        """A later release's kind is an alarm all the same, and keeps its name."""
-        if not (isinstance(value, str) and re.fullmatch(r"[a-z][\w -]{0,39}", value)):
-            return None
-        kind = str.__new__(cls, value)
-        kind._name_ = kind._value_ = value
-        return kind
+MAX_SHELF_S = 12 * 3600
+CLOCK_TOLERANCE_S = 2.0
+"""Within it, a node's clock is taken to be right."""
 
 
 class Change(StrEnum):
@@ -48,17 +28,22 @@ CALLS = (Change.RAISED, Change.ESCALATED)
 """The changes that somebody must answer."""
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(NamedTuple):
     """What an alarm is about. There is at most one alarm for each."""
 
     kind: Kind
-    camera: str
-    zone: str
+    place: Place
 
-    @property
-    def place(self) -> Place:
-        return self.camera, self.zone
+    def as_recorded(self) -> "Subject":
+        return Subject(self.kind, self.place.as_recorded())
+
+
+TEST = Subject(Kind.TEST, Place("Test alarm", sort=Sort.PART))
+BROKER_CONTACT = Subject(Kind.CONTACT, Place("MQTT broker", sort=Sort.PART))
+
+
+def contact_with(node: str) -> Subject:
+    return Subject(Kind.CONTACT, Place(node, sort=Sort.NODE))
 
 
 @dataclass(frozen=True)
@@ -77,13 +62,26 @@ class Event:
     @property
     def id(self) -> str:
         """The same whenever it is sent again, also after a restart."""
-        told = (self.unix_s, self.subject.kind.value, self.subject.place, self.change.value)
+        told = (
+            self.unix_s,
+            self.subject.kind.value,
+            tuple(self.subject.place.stored.values()),
+            self.change.value,
+        )
         return hashlib.sha256(repr(told).encode()).hexdigest()[:16]
 
+    def stored(self) -> dict[str, object]:
+        return vars(self) | self.subject.place.stored | {"kind": self.subject.kind}
+
+    def is_again(self, raising: "Event") -> bool:
+        """Whether both raise the same alarm. Its kind and its start identify it, under whatever name."""
+        slack_s = 2 * CLOCK_TOLERANCE_S * (self.subject == raising.subject)
+        return self.subject.kind == raising.subject.kind and abs(self.unix_s - raising.unix_s) <= slack_s
+
     def __str__(self) -> str:
-        alarm = f"{headline(self.subject.kind, self.level).lower()} alarm {self.change}"
+        alarm = f"{self.subject.kind.headline(self.level).lower()} alarm {self.change}"
         by = f" by {self.who}" if self.who else ""
-        return f"{place_name(self.subject.place)}: {alarm}{by}{f' ({self.note})' if self.note else ''}"
+        return f"{self.subject.place}: {alarm}{by}{f' ({self.note})' if self.note else ''}"
 
 
 @dataclass(frozen=True)
@@ -98,12 +96,6 @@ class Alarm:
     acknowledged_by: str | None = None
     note: str = ""
     """Why it was raised."""
-
-
-def headline(kind: Kind, level: Level | None) -> str:
-    if kind in (Kind.SIGHT, Kind.CONTACT):
-        return f"Lost {kind}"
-    return (level if level and kind is Kind.CROWD else kind).replace("_", " ").capitalize()
 
 
 def after(alarm: Alarm | None, event: Event) -> Alarm | None:

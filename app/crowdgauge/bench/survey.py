@@ -10,7 +10,7 @@ from crowdgauge.bench.baselines import EagerVgg19, OnnxRuntime
 from crowdgauge.bench.timing import Timing, sample_video, time_counting
 from crowdgauge_engine.backends import ENGINES
 from crowdgauge_engine.backends.candidates import Candidate, has_nvidia_driver
-from crowdgauge_engine.backends.interface import Backend, BackendFailed, Duty
+from crowdgauge_engine.backends.interface import Backend, BackendFailed, Building
 from crowdgauge_engine.backends.openvino_cpu import OpenVinoBackend, processor_name
 from crowdgauge_engine.backends.supervisor import Supervisor
 from crowdgauge_engine.bundle import Bundle
@@ -62,7 +62,7 @@ def survey(
     frames_bgr, decode_s = sample_video()
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     found = Survey(processor_name(), cores, round(1000 * decode_s, 2))
-    for bundle, model, name, baseline, start in _contestants(bundles, scale, Duty(on_progress=say)):
+    for bundle, model, name, baseline, start in _contestants(bundles, scale, Building(on_progress=say)):
         try:
             with closing(Counter(bundle.card, start(), scale)) as counter:
                 for size, size_wh in SIZES.items():
@@ -89,10 +89,10 @@ def survey(
 
 
 def _contestants(
-    bundles: Sequence[Bundle], scale: float | None, duty: Duty
+    bundles: Sequence[Bundle], scale: float | None, building: Building
 ) -> Iterator[tuple[Bundle, str, str, bool, Callable[[], Backend]]]:
     def alone(bundle: Bundle, candidate: Candidate) -> Backend:
-        supervisor = Supervisor(bundle, [candidate], None, duty)
+        supervisor = Supervisor(bundle, [candidate], None, building)
         supervisor.expect(
             {bundle.card.working_sizes.fit(each, scale) for each in SIZES.values()}, cameras=True
         )

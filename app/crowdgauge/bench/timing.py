@@ -1,4 +1,4 @@
-"""Times the monitor's own steps, from a decoded frame to the counts of its zones."""
+"""Times the station's own steps, from a decoded frame to the counts of its zones."""
 
 import time
 from collections.abc import Sequence
@@ -11,8 +11,8 @@ import numpy as np
 
 from crowdgauge.capture.source import parse_source
 from crowdgauge.capture.wire import CapturedFrame
-from crowdgauge.monitoring.camera_counting import CameraCounting
-from crowdgauge.reading import Origin
+from crowdgauge.counting.camera_counting import CameraCounting
+from crowdgauge.readings import Origin
 from crowdgauge.venue.camera import CameraSettings, Zone
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import Frame

@@ -11,7 +11,7 @@ from crowdgauge.capture.recording import RECORDING_FAULTS
 from crowdgauge.capture.source import Kind, Source
 from crowdgauge.capture.wire import CapturedFrame, Ending
 from crowdgauge.clock import steady_s
-from crowdgauge.reading import MAX_AGE_S, Origin, Status, Unknown
+from crowdgauge.readings import MAX_AGE_S, Origin, Status, Unknown
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import TOO_LARGE
 

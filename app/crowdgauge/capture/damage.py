@@ -8,7 +8,7 @@ import os
 import re
 from contextlib import suppress
 
-from crowdgauge.reading import LONGEST_KEY_INTERVAL_S
+from crowdgauge.readings import LONGEST_KEY_INTERVAL_S
 
 _DAMAGE = re.compile(
     rb"RTP: missed|error while decoding MB|Could not find ref|cu_qp_delta|undecodable NALU: (1?\d|2[01])\b"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from crowdgauge.capture.camera import Camera, Feed
 from crowdgauge.capture.login import Login
 from crowdgauge.capture.source import Source
-from crowdgauge.reading import Status
+from crowdgauge.readings import Status
 
 
 def first_feeds(sources: Sequence[tuple[Source, Login]]) -> list[Feed]:

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote, urlsplit
 from pydantic import SecretStr
 
 from crowdgauge.capture.tokens import is_token
-from crowdgauge.reading import Origin
+from crowdgauge.readings import Origin
 from crowdgauge_engine.errors import UserError
 
 _DEFAULT_PORTS = {"rtsp": 554, "rtsps": 322, "http": 80, "https": 443}

@@ -18,27 +18,14 @@ from crowdgauge.records import diagnostics
 from crowdgauge_engine.errors import UserError
 from crowdgauge_training.command import train
 
+_FOR_EVENTS = (demo, watch, record, check, history, report)
+_FOR_MODELS = (count, collect, evaluate, finetune, card, train, build_engine, bench)
 _app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (
-    demo,
-    watch,
-    record,
-    check,
-    history,
-    report,
-    count,
-    collect,
-    evaluate,
-    finetune,
-    card,
-    train,
-    build_engine,
-    bench,
-):
+for _command in (*_FOR_EVENTS, *_FOR_MODELS):
     _app.command()(_command)
 
 

@@ -5,7 +5,7 @@ import time
 from contextlib import closing
 
 from crowdgauge_engine.backends import BackendName
-from crowdgauge_engine.backends.interface import Duty
+from crowdgauge_engine.backends.interface import Building
 from crowdgauge_engine.counter import Counter
 
 _LINE_EVERY_S = 5
@@ -27,4 +27,4 @@ class ProgressLines:
 def open_counter(
     model: str, backend: BackendName, scale: float | None, *, live: bool = False
 ) -> closing[Counter]:
-    return closing(Counter.open(model, backend, scale, Duty(live, ProgressLines())))
+    return closing(Counter.open(model, backend, scale, Building(live, ProgressLines())))

@@ -9,16 +9,16 @@ from typing import Annotated
 
 import typer
 
-from crowdgauge import readiness
 from crowdgauge.cli import options
 from crowdgauge.cli.counting import open_counter
 from crowdgauge.history.archive import Span, open_archive
 from crowdgauge.history.report import write_report
-from crowdgauge.links.switchboard import Switchboard
-from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.movement import TIME_TO_TELL_S
-from crowdgauge.reading import Status
+from crowdgauge.outputs.sending import Outputs
+from crowdgauge.presenting import readiness
+from crowdgauge.readings import Status
 from crowdgauge.records.log_folder import default_folder
+from crowdgauge.sight.moved_camera import TIME_TO_TELL_S
+from crowdgauge.station.station import Station
 from crowdgauge.ui.preflight import sound_output
 from crowdgauge.venue.loading import venue_from
 from crowdgauge_engine.backends import BackendName
@@ -39,24 +39,24 @@ def check(
     venue, sound = venue_from(sources), readiness.sound_finding(sound_output(), needed=False)
     with (
         open_counter(model, backend, scale) as counter,
-        closing(Monitor(counter, 0.1)) as monitor,
-        closing(Switchboard(monitor, None)),
+        closing(Station(counter, 0.1)) as station,
+        closing(Outputs(station, None)),
     ):
         print("Watching the cameras for a few seconds.", file=sys.stderr)
-        monitor.watch(venue)
+        station.watch(venue)
         until_s = time.monotonic() + _PATIENCE_S
         while time.monotonic() < until_s and any(
-            view.readings[0].status is Status.CONNECTING for view in monitor.views()
+            view.readings[0].status is Status.CONNECTING for view in station.snapshot().views
         ):
             time.sleep(0.1)
         until_s = time.monotonic() + (
             TIME_TO_TELL_S if any(each.landmarks for each in venue.cameras) else _WATCH_S
         )
         until_s += _LINKS_S if venue.mqtt else 0
-        found = readiness.findings(monitor, log or default_folder())
+        found = readiness.findings(station, log or default_folder())
         # A replay that ends meanwhile is judged as it was while it played.
-        while time.monotonic() < until_s and not any(view.feed.finished for view in monitor.views()):
-            found = readiness.findings(monitor, log or default_folder())
+        while time.monotonic() < until_s and not any(view.feed.finished for view in station.snapshot().views):
+            found = readiness.findings(station, log or default_folder())
             time.sleep(0.25)
     for each in [*found, sound]:
         print(f"{each.verdict.upper():5}  {each.subject}: {each.text}")
@@ -77,7 +77,7 @@ def report(
     if out.suffix.lower() in (".sqlite", ".csv", ".toml"):
         raise UserError(f"--out names the HTML file to write, and {out} would be overwritten.")
     with open_archive(folder) as archive:
-        span = archive.span()
+        span = archive.span
         if span and (start or end):
             span = Span(
                 _unix_s(start, "--from") if start else span.start_s,

@@ -11,10 +11,12 @@ import typer
 from crowdgauge import __version__
 from crowdgauge.cli import options
 from crowdgauge.cli.counting import open_counter
-from crowdgauge.monitoring.view import CameraView
-from crowdgauge.reading import Origin, Status
+from crowdgauge.counting.view import CameraView
+from crowdgauge.health import RECORD
+from crowdgauge.readings import Origin, Status
 from crowdgauge.service import systemd
-from crowdgauge.service.station import Station, running_station
+from crowdgauge.service.running import running
+from crowdgauge.station.station import Station
 from crowdgauge.venue.loading import venue_from
 from crowdgauge_engine.backends import BackendName
 from crowdgauge_engine.bundle import DEFAULT_MODEL
@@ -41,9 +43,9 @@ def record(
         raise UserError("A replay is never written to your data folder: name a folder with --log DIR.")
     with (
         open_counter(model, backend, scale, live=True) as counter,
-        running_station(counter, log, _FRAME_EVERY_S) as station,
+        running(Station(counter, _FRAME_EVERY_S), log) as (station, recorder),
     ):
-        recorder, stopping = station.recorder, list[int]()
+        stopping: list[int] = []
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda received, _: stopping.append(received))
         if venue.is_live:
@@ -56,27 +58,27 @@ def record(
             counter.backend.description,
             counter.backend.note,
         )
-        station.monitor.watch(venue)
+        station.watch(venue)
         views = _follow(station, duration or math.inf, stopping)
     failed = any(view.feed.finished and view.readings[0].status is not Status.ENDED for view in views)
-    if failed or recorder.problem:
+    if failed or RECORD in station.snapshot().problems:
         raise typer.Exit(1)
 
 
 def _follow(station: Station, duration_s: float, stopping: list[int]) -> tuple[CameraView, ...]:
     """Until it is time to stop. Returns the last views."""
-    stop_s, stuck_before = time.monotonic() + duration_s, list[str]()
+    stop_s, stuck_before = time.monotonic() + duration_s, tuple[str, ...]()
     systemd.notify("READY=1")
     while True:
-        situation = station.monitor.situation()
-        over = not situation.remote and all(view.feed.finished for view in situation.views)
+        snapshot = station.snapshot()
+        over = not snapshot.nodes.readings and all(view.feed.finished for view in snapshot.views)
         if stopping or over or time.monotonic() >= stop_s:
             systemd.notify("STOPPING=1")
             _log.info("Stopping.")
-            return situation.views
-        if not (stuck := station.stuck()):
+            return snapshot.views
+        if not (stuck := snapshot.stuck):
             systemd.notify("WATCHDOG=1")
         elif stuck != stuck_before:
-            _log.error("Stuck: %s.", ", ".join(stuck))
+            _log.error("Stuck: %s.", ", ".join(stuck).lower())
         stuck_before = stuck
         time.sleep(0.25)

@@ -18,7 +18,7 @@ from crowdgauge.cli.counting import ProgressLines
 from crowdgauge.venue.loading import venue_from
 from crowdgauge_engine import MAX_FRAME_PIXELS
 from crowdgauge_engine.backends import ENGINES
-from crowdgauge_engine.backends.interface import BackendFailed, Duty
+from crowdgauge_engine.backends.interface import BackendFailed, Building
 from crowdgauge_engine.backends.supervisor import Supervisor
 from crowdgauge_engine.bundle import DEFAULT_MODEL, load_bundle, shipped_models
 from crowdgauge_engine.counter import require_scale
@@ -42,7 +42,7 @@ def build_engine(
     sizes = [fit(_parse_size(text), scale) for text in size or ([] if sources else ["1920x1080"])]
     cameras = venue_from(sources or []).cameras
     try:
-        supervisor = Supervisor(bundle, ENGINES, None, Duty(on_progress=ProgressLines()))
+        supervisor = Supervisor(bundle, ENGINES, None, Building(on_progress=ProgressLines()))
     except BackendFailed as error:
         raise UserError(f"No engine can be built. {error}") from None
     with closing(supervisor):

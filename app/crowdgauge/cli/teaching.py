@@ -1,5 +1,6 @@
 """`crowdgauge collect` and `crowdgauge finetune`."""
 
+import json
 import signal
 import sys
 import time
@@ -16,9 +17,9 @@ from crowdgauge.capture.recording import video_frames
 from crowdgauge.capture.source import Kind
 from crowdgauge.cli import options
 from crowdgauge.cli.counting import open_counter
-from crowdgauge.monitoring.collecting import LiveCollector
-from crowdgauge.monitoring.monitor import Monitor
+from crowdgauge.counting.collecting import LiveCollector
 from crowdgauge.sight.dead_pictures import Thumbnail
+from crowdgauge.station.station import Station
 from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.loading import venue_from
 from crowdgauge.venue.model import Venue
@@ -89,10 +90,10 @@ def _samples(path: Path, about: int) -> Iterator[tuple[float, Frame]]:
 
 def _watch(camera: CameraSettings, counter: Counter, collector: LiveCollector, duration_s: float) -> None:
     _say(f"Watching {camera.name} for {duration_s:g} s.")
-    with closing(Monitor(counter, frame_every_s=0.5)) as monitor:
-        monitor.watch(Venue(version=1, camera=(camera,)))
+    with closing(Station(counter, frame_every_s=0.5)) as station:
+        station.watch(Venue(version=1, camera=(camera,)))
         until_s, told = time.monotonic() + duration_s, None
-        while time.monotonic() < until_s and not (view := monitor.views()[0]).feed.finished:
+        while time.monotonic() < until_s and not (view := station.snapshot().views[0]).feed.finished:
             collector.look(view)
             if view.unknown and view.unknown != told:
                 _say((told := view.unknown).reason)
@@ -113,6 +114,7 @@ def finetune(
     against_scale: Annotated[float | None, typer.Option(help="Its scale.", show_default="its card's")] = None,
     steps: Annotated[int | None, typer.Option(min=1, show_default="a few minutes' worth")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
+    print_steps: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
     """Teach a model one camera from about 20 labelled frames, and say whether that helped."""
     for each in (scale, against_scale):
@@ -151,8 +153,14 @@ def finetune(
 
     from crowdgauge_training.tuning.run import Job, run
 
+    def on_steps(step: int, of: int, loss: float) -> None:
+        if print_steps:
+            print(json.dumps([step, of, loss]), flush=True)
+        else:
+            _say(f"Step {step}/{of}: loss {loss:.3f}")
+
     terms = "; ".join(dict.fromkeys(found.terms for found in sets))
-    verdict = run(Job(parent, to_learn, held_out, before, terms, scale, steps, seed, out), _say)
+    verdict = run(Job(parent, to_learn, held_out, before, terms, scale, steps, seed, out), _say, on_steps)
     report = out.with_name(f"{out.name}.html")
     accuracy_report.write_html(verdict, report)
     _say(f"The model is {out}, and its report {report}.")

@@ -11,9 +11,9 @@ import typer
 from crowdgauge.cli import options
 from crowdgauge.cli.counting import open_counter
 from crowdgauge.history.archive import open_archive
-from crowdgauge.monitoring.open_venue import OpenVenue
 from crowdgauge.records.log_folder import default_folder
 from crowdgauge.service import journal
+from crowdgauge.service.open_venue import OpenVenue
 from crowdgauge.ui.preflight import require_qt
 from crowdgauge.venue.loading import venue_file, venue_from
 from crowdgauge.venue.saving import VenueFile

@@ -12,14 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdgauge.alarms.events import Event
-from crowdgauge.reading import WHOLE_FRAME, Limits, Place
-from crowdgauge.records.log_folder import LogFolder
+from crowdgauge.readings import FIGURES, WHOLE_FRAME, Limits, Place
 from crowdgauge.records.record import FILE_NAME, alarm_events, schema_version
+from crowdgauge.records.schema import figures_in, migrate
 from crowdgauge_engine.errors import UserError
 
-FIGURES = ("count", "density", "peak_density")
 _OLDEST_READABLE = 2
 """Later versions of the record added only indexes."""
+OF_PLACE = "camera = :camera AND zone = :zone"
 _MAX_RAW_SPAN_S = 3 * 3600
 
 
@@ -37,19 +37,28 @@ class Span:
 
 @dataclass(frozen=True)
 class Curve:
-    """The highest figures of each step: an average would hide a surge. NaN where nothing is known."""
+    """The worst figures of each step: an average would hide a surge. NaN where nothing is known."""
 
     step_s: int
     times_s: NDArray[np.float64]
     figures: dict[str, NDArray[np.float64]]
     known_share: NDArray[np.float64]
 
+    def blind_s(self) -> NDArray[np.float64]:
+        """The start and end of each stretch that holds blind time."""
+        return np.asarray(self.times_s[0] + runs(self.known_share < 1) * self.step_s)
+
+
+def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """The first index of each stretch of true, and the one after its last."""
+    return np.flatnonzero(np.diff(np.concatenate([[False], flags, [False]]))).reshape(-1, 2)
+
 
 @dataclass(frozen=True)
 class LimitsChange:
     unix_s: int
     place: Place
-    limits: Limits | None
+    limits: Limits
 
 
 @contextmanager
@@ -58,18 +67,21 @@ def open_archive(folder: Path) -> Iterator["Archive"]:
     if not path.is_file():
         raise UserError(f"{folder} is not a log folder: it has no {FILE_NAME}.")
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as record:
-            record.row_factory = sqlite3.Row
-            if schema_version(record, path) < _OLDEST_READABLE:
-                LogFolder(folder).close()  # Which migrates it.
-            yield Archive(record)
+        with (
+            closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as record,
+            closing(sqlite3.connect("")) as copy,
+        ):
+            if (version := schema_version(record, path)) < _OLDEST_READABLE:
+                record.backup(copy)
+                migrate(copy, version)
+            yield Archive(copy if version < _OLDEST_READABLE else record)
     except sqlite3.Error as error:
         raise UserError(f"{path} cannot be read: {error}.") from None
 
 
 class Archive:
     def __init__(self, record: sqlite3.Connection) -> None:
-        self.record = record
+        self.record, self.figures, record.row_factory = record, figures_in(record), sqlite3.Row
 
     def places(self, span: Span | None = None) -> list[Place]:
         """By camera, with the whole frame first."""
@@ -77,42 +89,38 @@ class Archive:
         rows = self.record.execute(
             "SELECT DISTINCT camera, zone FROM minutes WHERE unix_s BETWEEN ? AND ?", bounds
         )
-        return sorted(
-            map(tuple, rows), key=lambda place: (place[0].casefold(), place[1] != WHOLE_FRAME, place[1])
-        )
+        places = (Place(*row) for row in rows)
+        return sorted(places, key=lambda each: (each.name.casefold(), each.zone != WHOLE_FRAME, each.zone))
 
+    def watched(self, place: Place, span: Span) -> Span:
+        """Without the time before the place was added to the venue, or after it was removed."""
+        whole, own = self.span, self._span_of(place)
+        assert whole is not None
+        start_s = max(span.start_s, own.start_s) if own.start_s > whole.start_s else span.start_s
+        end_s = min(span.end_s, own.end_s) if own.end_s < whole.end_s else span.end_s
+        return Span(start_s, max(end_s, start_s))
+
+    @cached_property
     def span(self) -> Span | None:
         """All that it holds."""
         ends = [
-            self.record.execute(f"SELECT {end}(unix_s) FROM readings WHERE camera = ?", (camera,)).fetchone()[
-                0
-            ]
-            for camera in {camera for camera, _ in self.places()}
+            self.record.execute(f"SELECT {end}(unix_s) FROM readings WHERE camera = ?", (name,)).fetchone()[0]
+            for name in {place.name for place in self.places()}
             for end in ("min", "max")
         ]
         return Span(min(ends), max(ends) + 1) if ends else None
 
-    def watched(self, place: Place, span: Span) -> Span:
-        """Without the time before the place was added to the venue, or after it was removed."""
-        whole = self._whole
-        assert whole is not None
+    def _span_of(self, place: Place) -> Span:
         first_s, last_s = (
             self.record.execute(
-                f"SELECT unix_s FROM readings WHERE camera = ?1 AND zone = ?2 AND unix_s BETWEEN "
-                f"(SELECT {end}(unix_s) FROM minutes WHERE camera = ?1 AND zone = ?2) AND "
-                f"(SELECT {end}(unix_s) + 59 FROM minutes WHERE camera = ?1 AND zone = ?2) "
-                f"ORDER BY unix_s {order} LIMIT 1",
-                place,
+                f"""SELECT {end}(unix_s) FROM readings WHERE {OF_PLACE} AND unix_s BETWEEN
+                    (SELECT {end}(unix_s) FROM minutes WHERE {OF_PLACE}) AND
+                    (SELECT {end}(unix_s) + 59 FROM minutes WHERE {OF_PLACE})""",
+                place.stored,
             ).fetchone()[0]
-            for end, order in (("min", "ASC"), ("max", "DESC"))
+            for end in ("min", "max")
         )
-        start_s = max(span.start_s, first_s) if first_s > whole.start_s else span.start_s
-        end_s = min(span.end_s, last_s + 1) if last_s + 1 < whole.end_s else span.end_s
-        return Span(start_s, max(end_s, start_s))
-
-    @cached_property
-    def _whole(self) -> Span | None:
-        return self.span()
+        return Span(first_s, last_s + 1)
 
     def curve(self, place: Place, span: Span, points: int) -> Curve:
         raw = span.seconds <= _MAX_RAW_SPAN_S
@@ -121,31 +129,24 @@ class Archive:
         start_s = span.start_s // grain_s * grain_s
         values = np.full((-(-(span.end_s - start_s) // step_s), 1 + len(FIGURES)), np.nan)
         values[:, 0] = 0
+        worst = (f"{each.worst}({key})" if key in self.figures else "NULL" for key, each in FIGURES.items())
         for index, *row in self.record.execute(
-            f"""SELECT (unix_s - ?) / ?, {known}, max(count), max(density), max(peak_density) FROM {table}
-                WHERE camera = ? AND zone = ? AND unix_s >= ? AND unix_s < ? GROUP BY 1""",
-            (start_s, step_s, *place, start_s, span.end_s),
+            f"""SELECT (unix_s - :start_s) / :step_s, {known}, {", ".join(worst)} FROM {table}
+                WHERE {OF_PLACE} AND unix_s >= :start_s AND unix_s < :end_s GROUP BY 1""",
+            place.stored | {"start_s": start_s, "step_s": step_s, "end_s": span.end_s},
         ):
             values[index] = np.array(row, float)
         times_s = start_s + step_s * np.arange(len(values), dtype=np.float64)
         due_s = np.minimum(span.end_s - times_s, step_s)
-        return Curve(
-            step_s,
-            times_s,
-            dict(zip(FIGURES, values[:, 1:].T, strict=True)),
-            np.minimum(values[:, 0] / due_s, 1),
-        )
+        figures = dict(zip(FIGURES, values[:, 1:].T, strict=True))
+        return Curve(step_s, times_s, figures, np.minimum(values[:, 0] / due_s, 1))
 
     def limits_changes(self) -> list[LimitsChange]:
-        def limits(text: str | None) -> Limits | None:
-            return (
-                Limits(**{name: steps and tuple(steps) for name, steps in json.loads(text).items()})
-                if text
-                else None
-            )
+        def limits(text: str | None) -> Limits:
+            return {key: tuple(steps) for key, steps in json.loads(text or "{}").items() if steps}
 
-        rows = self.record.execute("SELECT unix_s, camera, zone, limits FROM limits ORDER BY id")
-        return [LimitsChange(unix_s, (camera, zone), limits(text)) for unix_s, camera, zone, text in rows]
+        rows = self.record.execute("SELECT unix_s, limits, camera, zone FROM limits ORDER BY id")
+        return [LimitsChange(unix_s, Place(*place), limits(text)) for unix_s, text, *place in rows]
 
     def limits_during(self, place: Place, span: Span) -> list[tuple[Span, Limits]]:
         changes = [each for each in self.limits_changes() if each.place == place]

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdgauge.alarms.events import Kind
 from crowdgauge.clock import time_labels, time_ticks
-from crowdgauge.history.archive import Curve, Span
+from crowdgauge.history.archive import Curve, Span, runs
 from crowdgauge.history.incidents import Incident
-from crowdgauge.reading import RISING, Limits
+from crowdgauge.readings import RISING, Limits
 
 WIDTH, HEIGHT = 760, 130
 
@@ -28,11 +27,6 @@ class Chart:
     y_ticks: list[tuple[float, str]]
 
 
-def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
-    """The first index of each stretch of true, and the one after its last."""
-    return np.flatnonzero(np.diff(np.concatenate([[False], flags, [False]]))).reshape(-1, 2)
-
-
 def chart(
     curve: Curve,
     figures: Sequence[str],
@@ -40,7 +34,7 @@ def chart(
     limits: Sequence[tuple[Span, Limits]],
     alarms: Sequence[Incident],
 ) -> Chart:
-    steps = {(period, each) for period, found in limits for name in figures if (each := getattr(found, name))}
+    steps = {(period, each) for period, found in limits for name in figures if (each := found.get(name))}
     highest = max(
         [*(np.nanmax(curve.figures[name], initial=1) for name in figures), *(each[2] for _, each in steps)]
     )
@@ -75,15 +69,8 @@ def chart(
             for period, each in sorted(steps, key=lambda pair: (pair[0].start_s, pair[1]))
             for limit, level in zip(each, RISING[1:], strict=True)
         ],
-        bands=[
-            band(start_s, end_s, "blind")
-            for start_s, end_s in curve.times_s[0] + runs(curve.known_share < 1) * curve.step_s
-        ]
-        + [
-            band(each.start_s, each.end_s or span.end_s, "alarm")
-            for each in alarms
-            if each.subject.kind is Kind.CROWD
-        ],
+        bands=[band(start_s, end_s, "blind") for start_s, end_s in curve.blind_s()]
+        + [band(each.start_s, each.end_s or span.end_s, "alarm") for each in alarms],
         x_ticks=list(zip(map(x, ticks_s), time_labels(ticks_s, step_s), strict=True)),
         y_ticks=[(y(k * tick), f"{k * tick:g}") for k in range(round(top / tick) + 1)],
     )

@@ -12,7 +12,7 @@ _HOUR_S = 3600
 
 def export_csv(archive: Archive, span: Span, path: Path) -> None:
     """Every camera's rows, in the log's own columns. The byte-order mark tells Excel that it is UTF-8."""
-    cameras = sorted({camera for camera, _ in archive.places(span)})
+    cameras = sorted({place.name for place in archive.places(span)})
 
     def pieces() -> Iterator[bytes]:
         yield "\N{ZERO WIDTH NO-BREAK SPACE}".encode() + csv_log.HEADER

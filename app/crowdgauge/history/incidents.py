@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from crowdgauge.alarms.events import RENAMED, RETOLD, Change, Event, Subject, headline
+from crowdgauge.alarms.events import Change, Event, Subject
 from crowdgauge.history.archive import Span
-from crowdgauge.reading import WORST_FIRST, Level, Place
+from crowdgauge.readings import WORST_FIRST, Level, Place
 
 
-@dataclass
+@dataclass(eq=False)
 class Incident:
     events: list[Event]
 
@@ -26,18 +26,12 @@ class Incident:
         return next((each.unix_s for each in self.events if each.change is Change.CLEARED), None)
 
     @property
-    def retold(self) -> bool:
-        return any(
-            each.change is Change.CLEARED and each.note.startswith((RENAMED, RETOLD)) for each in self.events
-        )
-
-    @property
     def worst(self) -> Level | None:
         return min((each.level for each in self.events), key=WORST_FIRST.index)
 
     @property
     def headline(self) -> str:
-        return headline(self.subject.kind, self.worst)
+        return self.subject.kind.headline(self.worst)
 
     @property
     def acknowledgements(self) -> list[Event]:
@@ -52,11 +46,14 @@ def incidents(events: Iterable[Event], span: Span, places: Collection[Place]) ->
     latest: dict[Subject, Incident] = {}
     for event in events:
         if event.change is Change.RAISED:
+            # After a renaming, or a gap in a node's messages, an alarm is ended and told again.
+            for told in [each for each in latest.values() if (each.end_s or 0) > event.unix_s]:
+                if told.events[0].is_again(event) and told in found:
+                    found.remove(told)
             found.append(Incident([event]))
             latest[event.subject] = found[-1]
         elif event.subject in latest and event.change not in (Change.SHELVED, Change.UNSHELVED):
             latest[event.subject].events.append(event)
-    found = [each for each in found if not each.retold]
     found = [
         each for each in found if each.start_s >= span.start_s or each.end_s or each.subject.place in places
     ]
@@ -66,3 +63,8 @@ def incidents(events: Iterable[Event], span: Span, places: Collection[Place]) ->
         for each in found
         if each.start_s <= span.end_s + 1 and (each.end_s or span.end_s) >= span.start_s
     ]
+
+
+def crowd_alarms(found: Iterable[Incident], place: Place | None = None) -> list[Incident]:
+    """Those that say that a limit was broken, at that place or anywhere."""
+    return [each for each in found if each.subject.kind.traits.graded and place in (None, each.subject.place)]

@@ -7,23 +7,22 @@ from pathlib import Path
 import jinja2
 
 from crowdgauge import __version__
-from crowdgauge.alarms.events import Change, Kind, headline
+from crowdgauge.alarms.events import Change
 from crowdgauge.clock import duration_text, local_time
 from crowdgauge.history import chart
 from crowdgauge.history.archive import Archive, Span
-from crowdgauge.history.incidents import incidents
+from crowdgauge.history.incidents import crowd_alarms, incidents
 from crowdgauge.history.summary import Blind, summarise
-from crowdgauge.reading import RISING, WHOLE_FRAME, Place, place_name
+from crowdgauge.readings import FIGURES, RISING, Place, limits_text
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.files import write_whole
 
-_CHARTS = {"People": ("count",), "Persons per m²": ("density", "peak_density")}
 SHORTEST_LISTED_S = 3
 """Shorter blind spells still count in a zone's total."""
 
 
 def write_report(archive: Archive, span: Span | None, path: Path) -> None:
-    recorded = archive.span()
+    recorded = archive.span
     if recorded and span:
         recorded = Span(max(span.start_s, recorded.start_s), min(span.end_s, recorded.end_s))
     if recorded is None or recorded.seconds <= 0 or not archive.places(recorded):
@@ -39,19 +38,20 @@ def write_report(archive: Archive, span: Span | None, path: Path) -> None:
     charts: defaultdict[Place, dict[str, chart.Chart]] = defaultdict(dict)
     for place, summary in summaries.items():
         curve, limits = archive.curve(place, span, chart.WIDTH), archive.limits_during(place, span)
-        own = [each for each in alarms if each.subject.place == place]
-        for title, figures in _CHARTS.items():
-            if figures[0] in summary.peaks:
-                charts[place][title] = chart.chart(curve, figures, span, limits, own)
+        shared = defaultdict(list)
+        for key in summary.peaks:
+            shared[FIGURES[key].chart or FIGURES[key].title].append(key)
+        for title, figures in shared.items():
+            charts[place][title] = chart.chart(curve, figures, span, limits, crowd_alarms(alarms, place))
 
     # Places that were blind together are told together, and a camera stands for its zones.
     blind: defaultdict[Blind, list[Place]] = defaultdict(list)
     for place, summary in summaries.items():
         for period in summary.blind:
-            if period.span.seconds >= SHORTEST_LISTED_S and (place[0], WHOLE_FRAME) not in blind[period]:
+            if period.span.seconds >= SHORTEST_LISTED_S and place.whole not in blind[period]:
                 blind[period].append(place)
     changes = [
-        (each.unix_s, place_name(each.place), f"limits {each.limits or 'removed'}")
+        (each.unix_s, str(each.place), f"limits {limits_text(each.limits) or 'removed'}")
         for each in archive.limits_changes()
         if each.place in summaries
     ]
@@ -74,7 +74,7 @@ def write_report(archive: Archive, span: Span | None, path: Path) -> None:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
-    templates.filters |= {"when": when, "local": local_time, "duration": duration_text, "place": place_name}
+    templates.filters |= {"when": when, "local": local_time, "duration": duration_text}
     page = templates.get_template("report.html").render(
         span=span,
         summaries=summaries,
@@ -82,7 +82,8 @@ def write_report(archive: Archive, span: Span | None, path: Path) -> None:
         size=(chart.WIDTH, chart.HEIGHT),
         levels=RISING[1:],
         alarms=alarms,
-        crowd_alarms=[each for each in alarms if each.subject.kind is Kind.CROWD],
+        crowd_alarms=crowd_alarms(alarms),
+        figures=FIGURES,
         shelvings=[
             each
             for each in events
@@ -90,7 +91,6 @@ def write_report(archive: Archive, span: Span | None, path: Path) -> None:
             and each.unix_s <= span.end_s
             and (each.until_s or each.unix_s) >= span.start_s
         ],
-        headline=headline,
         blind=sorted(blind.items(), key=lambda pair: pair[0].span.start_s),
         shortest_listed_s=SHORTEST_LISTED_S,
         at_start=at_start,

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from crowdgauge.history.archive import FIGURES, Archive, Span
-from crowdgauge.reading import RISING, Level, Place, Status
+from crowdgauge.history.archive import Archive, Span
+from crowdgauge.readings import FIGURES, RISING, Level, Place, Status
 
 NOT_RECORDED = "not recorded"
 _OF_PLACE = "FROM readings WHERE camera = ? AND zone = ? AND unix_s >= ? AND unix_s < ?"
@@ -40,10 +40,12 @@ class Summary:
 
 
 def summarise(archive: Archive, place: Place, span: Span) -> Summary:
-    query, where = archive.record.execute, (*place, span.start_s, span.end_s)
+    query, where = archive.record.execute, (*place.stored.values(), span.start_s, span.end_s)
     peaks = {}
-    for figure in FIGURES:
-        value, unix_s = query(f"SELECT max({figure}), unix_s {_OF_PLACE}", where).fetchone()
+    for figure in archive.figures:
+        value, unix_s = query(
+            f"SELECT {FIGURES[figure].worst}({figure}), unix_s {_OF_PLACE}", where
+        ).fetchone()
         if value is not None:
             peaks[figure] = Peak(value, unix_s)
     kinds = query(f"SELECT level, model, origin, count(*) {_OF_PLACE} GROUP BY 1, 2, 3", where).fetchall()
@@ -71,13 +73,13 @@ def _blind_periods(archive: Archive, place: Place, span: Span) -> list[Blind]:
                 SELECT unix_s, lag(unix_s, 1, ?) OVER (ORDER BY unix_s) AS before
                 FROM (SELECT unix_s {_OF_PLACE} GROUP BY 1 HAVING count(count) = count(*) UNION ALL SELECT ?)
             ) WHERE unix_s > before + 1""",
-        (span.start_s - 1, *place, span.start_s, span.end_s, span.end_s),
+        (span.start_s - 1, *place.stored.values(), span.start_s, span.end_s, span.end_s),
     ).fetchall()
     periods = []
     for start_s, end_s in gaps:
         seconds = dict(
             archive.record.execute(
-                f"SELECT status, count(*) {_OF_PLACE} GROUP BY 1", (*place, start_s, end_s)
+                f"SELECT status, count(*) {_OF_PLACE} GROUP BY 1", (*place.stored.values(), start_s, end_s)
             )
         )
         seconds[NOT_RECORDED] = end_s - start_s - sum(seconds.values())

@@ -1,15 +1,29 @@
-"""What crosses the wire, as docs/mqtt.md gives it: numbers and names, and no address, path or picture."""
+"""What crosses the wire, as docs/outputs.md gives it: numbers and names, and no address, path or picture."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Any, Final, Literal, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
-from crowdgauge.alarms.events import Change, Event, Kind, Subject
+from crowdgauge.alarms.events import Change, Event, Subject
+from crowdgauge.alarms.kinds import Kind
 from crowdgauge.clock import local_time
-from crowdgauge.reading import RISING, Level, Limits, Origin, Reading, Status
+from crowdgauge.readings import (
+    COUNT,
+    FIGURES,
+    RISING,
+    WHOLE_FRAME,
+    Level,
+    Origin,
+    Place,
+    Reading,
+    Sort,
+    Status,
+    Steps,
+    Unknown,
+)
 from crowdgauge.venue.fields import Name
 
 READINGS, ALARMS, STATE, COMMANDS = "readings", "alarms", "state", "commands"
@@ -20,6 +34,8 @@ MAX_TEXT = 1000
 
 _Figure = Annotated[float, Field(ge=0, le=1e9, strict=True)]
 _Text = Annotated[str, Field(max_length=MAX_TEXT)]
+_FIGURES = TypeAdapter(dict[str, _Figure | None], config=ConfigDict(allow_inf_nan=False))
+_UNREADABLE = Unknown(Status.ERROR, "The node says something that this release does not understand.")
 
 
 class Message(BaseModel):
@@ -37,13 +53,23 @@ def _is_new(word: object, known: type[StrEnum]) -> bool:
     return isinstance(word, str) and word not in list(known)
 
 
+class _Sent(Message):
+    version: Literal[1]
+    node: _Text
+
+    def sent_by(self, node: str) -> Self:
+        if self.node != node:
+            raise ValueError("It names another node.")
+        return self
+
+
 class ZoneReading(_Named):
+    """Beside these, it has a key for each figure."""
+
+    model_config = ConfigDict(extra="allow")
     status: Status
-    count: _Figure | None
-    density: _Figure | None = None
-    peak_density: _Figure | None = None
     level: Level | None = None
-    limits: Limits | None = None
+    limits: dict[str, Steps | None] | None = None
     age_s: _Figure | None
     model: _Text
     origin: Origin
@@ -51,53 +77,47 @@ class ZoneReading(_Named):
 
     @classmethod
     def of(cls, reading: Reading) -> Self:
-        """Other reasons may name a host or a file."""
-        reason = reading.reason if reading.status is Status.OBSCURED else ""
-        return cls.model_validate(vars(reading) | {"level": reading.level, "reason": reason})
+        """Only an obscured place has a reason: others may name a host or a file."""
+        reason = reading.unknown.reason if reading.unknown and reading.status is Status.OBSCURED else ""
+        return cls.model_validate(reading.stored() | {"reason": reason})
 
     @classmethod
-    def understood(cls, told: dict[str, Any], camera: str) -> Reading:
+    def understood(cls, told: dict[str, Any], place: Place) -> Reading:
         """All that this release knows of it. Raises ValueError if its parts contradict each other."""
-        limits = told.get("limits")
-        others = isinstance(limits, dict) and any(
-            limits[name] for name in limits.keys() - vars(Limits()).keys()
-        )
-        new_level = _is_new(told.get("level"), Level)
-        told = told | ({"level": Level.UNKNOWN} if new_level else {})
         if _is_new(told.get("status"), Status) or _is_new(told.get("origin"), Origin):
-            return cls.unreadable(told, camera)
-        parts = cls.model_validate(told)
-        limited = {name: steps for name, steps in vars(parts.limits or Limits()).items() if steps}
-        if not all(0 < busy < warning < critical for busy, warning, critical in limited.values()):
-            raise ValueError("Limits must rise from above zero.")
-        needed = [getattr(parts, name) for name in ("age_s", *limited)] if parts.status is Status.OK else []
-        if None in needed or (parts.limits and not (limited or others)):
-            raise ValueError("The figures and limits of a reading disagree.")
-        values = {name: value for name, value in parts if name not in ("camera", "level")}
+            return cls.unreadable(told, place)
+        new_level, all_limits = _is_new(told.get("level"), Level), told.get("limits")
         # The node may have limits on figures that only it knows.
-        values |= {
-            "limits": parts.limits if limited else None,
-            "held_at": parts.level if others or new_level else None,
-        }
-        reading = Reading(camera, **values)
-        if reading.held_at is None and reading.level != parts.level:
+        others = isinstance(all_limits, dict) and any(all_limits[key] for key in all_limits.keys() - FIGURES)
+        known = (
+            {"limits": {key: all_limits.get(key) for key in FIGURES}} if isinstance(all_limits, dict) else {}
+        )
+        parts = cls.model_validate(told | known | ({"level": Level.UNKNOWN} if new_level else {}))
+        limits = {key: steps for key, steps in (parts.limits or {}).items() if steps}
+        values = _FIGURES.validate_python({key: told.get(key) for key in FIGURES})
+        figures: dict[str, float | Unknown] = {key: each for key, each in values.items() if each is not None}
+        if parts.status is not Status.OK and not figures:
+            figures[COUNT] = Unknown(parts.status, parts.reason)
+        elif parts.status is not Status.OK or None in (values[COUNT], parts.age_s):
+            raise ValueError("The figures and the status of a reading disagree.")
+        if not all(FIGURES[key].are_in_order(steps) for key, steps in limits.items()):
+            raise ValueError("Limits must get worse from one to the next.")
+        held_at = parts.level if others or new_level else None
+        reading = Reading(place, figures, parts.model, parts.origin, limits, parts.age_s, held_at)
+        if held_at is None and reading.level != parts.level:
             raise ValueError("The level of a reading does not follow from its figures.")
         return reading
 
     @staticmethod
-    def unreadable(told: dict[str, Any], camera: str) -> Reading:
+    def unreadable(told: dict[str, Any], place: Place) -> Reading:
         origin = next((each for each in Origin if each == told.get("origin")), Origin.LIVE)
-        return Reading(
-            camera, _Named.model_validate(told).zone, Status.ERROR, "", origin, held_at=Level.UNKNOWN
-        )
+        return Reading(place, {COUNT: _UNREADABLE}, "", origin, held_at=Level.UNKNOWN)
 
 
-class AlarmEvent(Message):
+class AlarmEvent(_Named):
     id: _Text
     time: AwareDatetime
     kind: Kind
-    camera: Name
-    zone: Name
     change: Change
     level: Level | None
     origin: Origin
@@ -108,8 +128,7 @@ class AlarmEvent(Message):
     @classmethod
     def of(cls, event: Event, **more: object) -> Self:
         return cls.model_validate(
-            vars(event)
-            | vars(event.subject)
+            event.stored()
             | {"id": event.id, "time": local_time(event.unix_s)}
             | {"note": event.note[:MAX_TEXT], "who": event.who[:MAX_TEXT]}
             | {"until": event.until_s and local_time(event.until_s), **more}
@@ -128,7 +147,7 @@ class AlarmEvent(Message):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         sets_level = self.change in (Change.RAISED, Change.ESCALATED, Change.EASED)
-        if sets_level and self.level not in (RISING if self.kind is Kind.CROWD else Level):
+        if sets_level and self.level not in (RISING if self.kind.traits.graded else Level):
             raise ValueError("An alarm needs its level.")
         if (self.change is Change.SHELVED) != (self.until is not None):
             raise ValueError("A shelving, and nothing else, has an end.")
@@ -149,9 +168,7 @@ class AlarmNotice(AlarmEvent):
         return cls.of(event, node=node, text=f"{mark}{event}").model_dump_json()
 
 
-class _Envelope(Message):
-    version: Literal[1]
-    node: _Text
+class _Envelope(_Sent):
     run: _Text
     time: AwareDatetime
     uptime_s: _Figure
@@ -175,27 +192,29 @@ class _Parts(_Envelope):
 class Heard:
     """A `Readings` message, part by part: one that a later release has added must not cost the others."""
 
-    node: str
     run: str
     time: datetime
     uptime_s: float
     readings: tuple[Reading, ...]
-    """With the node's name before each camera's."""
     standing: tuple[AlarmEvent, ...]
     recent: tuple[AlarmEvent, ...]
     malformed: bool
 
     @classmethod
-    def parse(cls, payload: bytes | str) -> Self:
+    def parse(cls, payload: bytes | str, node: str) -> Self:
         """Raises ValueError if nothing can be made of it."""
-        message, faults, readings = _Parts.model_validate_json(payload), [], []
-        for told in message.readings:
-            camera = f"{message.node}/{_Named.model_validate(told).camera}"
+        message, malformed, readings = _Parts.model_validate_json(payload).sent_by(node), False, []
+        names = list(map(_Named.model_validate, message.readings))
+        cameras = {each.camera for each in names if each.zone == WHOLE_FRAME}
+        for told, named in zip(message.readings, names, strict=True):
+            place = Place(
+                named.camera, named.zone, node, Sort.CAMERA if named.camera in cameras else Sort.GROUP
+            )
             try:
-                readings.append(ZoneReading.understood(told, camera))
-            except ValueError as fault:
-                faults.append(fault)
-                readings.append(ZoneReading.unreadable(told, camera))
+                readings.append(ZoneReading.understood(told, place))
+            except ValueError:
+                malformed = True
+                readings.append(ZoneReading.unreadable(told, place))
         if len({each.place for each in readings}) < len(readings):
             raise ValueError("Each zone must be there once.")
         # A malformed event is not skipped: its alarm would seem to have ended.
@@ -203,35 +222,28 @@ class Heard:
             tuple(filter(None, map(AlarmEvent.understood, events)))
             for events in (message.standing, message.recent)
         )
-        return cls(
-            message.node,
-            message.run,
-            message.time,
-            message.uptime_s,
-            tuple(readings),
-            standing,
-            recent,
-            bool(faults),
-        )
+        return cls(message.run, message.time, message.uptime_s, tuple(readings), standing, recent, malformed)
 
 
-class State(Message):
-    version: Literal[1]
-    node: _Text
+class State(_Sent):
     online: bool = Field(strict=True)
 
 
-class Command(Message):
+class Command(_Named):
     version: Literal[1]
     change: Literal[Change.ACKNOWLEDGED, Change.SHELVED, Change.UNSHELVED, "seen_clear"]
     kind: Kind
-    camera: Name
-    zone: Name
     answers: _Text = Field(default="", description="The id of the raising or escalation that was seen")
     who: _Text = ""
     note: _Text = ""
     duration_s: _Figure = 0
 
+    @classmethod
+    def of(cls, subject: Subject, change: str, who: str, note: str, **more: object) -> Self:
+        about = {"kind": subject.kind, "camera": subject.place.name, "zone": subject.place.zone}
+        said = {"change": change, "who": who[:MAX_TEXT], "note": note[:MAX_TEXT]}
+        return cls.model_validate({"version": 1, **about, **said, **more})
+
     @property
     def subject(self) -> Subject:
-        return Subject(self.kind, self.camera, self.zone)
+        return Subject(self.kind, Place(self.camera, self.zone))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from crowdgauge.capture.stream_clock import StreamClock
 from crowdgauge.nodes.messages import Heard
-from crowdgauge.reading import MAX_AGE_S, WHOLE_FRAME, Origin, Reading, Status, Unknown
+from crowdgauge.readings import COUNT, MAX_AGE_S, Origin, Place, Reading, Sort, Status, Unknown
 
 _PROOF_S = 0.4
 """One message, or a burst, may be old. Only a node that goes on sending is live."""
@@ -32,14 +32,12 @@ class _Run:
 
 class RemoteNode:
     def __init__(self, name: str) -> None:
-        self.name = name
+        itself = Place(name, sort=Sort.NODE)
         self._runs: dict[str, _Run] = {}
         self._current: _Run | None = None
         self._sent_s = self._twins_s = -math.inf
         self._gone = False
-        self._readings: tuple[Reading, ...] = (
-            Reading(name, WHOLE_FRAME, Status.CONNECTING, "", Origin.LIVE),
-        )
+        self._readings: tuple[Reading, ...] = (Reading(itself, {COUNT: _WAITING}, "", Origin.LIVE),)
         self._aged: tuple[object, tuple[Reading, ...]] = (None, ())
 
     def hear(self, message: Heard, now_s: float) -> bool:
@@ -91,8 +89,6 @@ class RemoteNode:
 
 def _aged(reading: Reading, waited_s: float, unknown: Unknown | None) -> Reading:
     age_s = None if unknown or reading.age_s is None else reading.age_s + waited_s
-    too_old = reading.status is Status.OK and (age_s or 0) > MAX_AGE_S
-    if unknown or too_old:
-        status = unknown.status if unknown else Status.STALE
-        return replace(reading, status=status, count=None, density=None, peak_density=None, age_s=age_s)
+    if unknown or (reading.count is not None and (age_s or 0) > MAX_AGE_S):
+        return reading.blanked(unknown or _LATE, age_s)
     return replace(reading, age_s=age_s)

@@ -9,11 +9,12 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from crowdgauge.readings import FIGURES
 from crowdgauge.records.names import as_folder_name, as_text_cell
 
 COLUMNS = ("time", "camera", "zone", "status", "count", "density", "peak_density", "level", "age_s", "model")
 HEADER = ",".join(COLUMNS).encode() + b"\n"
-_DECIMALS = {"count": 1, "density": 2, "peak_density": 2, "age_s": 1}
+_DECIMALS = {key: figure.decimals for key, figure in FIGURES.items()} | {"age_s": 1}
 _ROWS_AT_ONCE = 10_000
 """So that catching up on a day does not hold up the next second's readings."""
 

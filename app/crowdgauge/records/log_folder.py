@@ -15,10 +15,9 @@ import platformdirs
 from crowdgauge.alarms.events import Event
 from crowdgauge.records import csv_log, retention
 from crowdgauge.records.record import FILE_NAME, Entry, alarm_events, append, open_record
-from crowdgauge.records.sampling import MAX_WAITING_ROWS
 from crowdgauge_engine.errors import UserError
 
-_ROWS_AT_ONCE = 5000
+MAX_WAITING_ROWS, _ROWS_AT_ONCE = 200_000, 5000
 
 
 class FolderInUse(UserError):

@@ -38,10 +38,6 @@ class Outbox:
             for each in [each for each in self._waiting[receiver] if each[1] == body]:
                 self._waiting[receiver].remove(each)
 
-    def is_full(self, receiver: str) -> bool:
-        with self._lock:
-            return len(self._waiting[receiver]) == MAX_WAITING
-
     def load(self, folder: Path) -> None:
         """What an earlier run left goes first."""
         with suppress(OSError, ValueError):

@@ -8,10 +8,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import TypeAlias
 
-from crowdgauge.alarms.events import Change, Event, Kind, Subject
+from crowdgauge.alarms.events import Change, Event, Subject
+from crowdgauge.alarms.kinds import Kind
 from crowdgauge.clock import local_time
-from crowdgauge.reading import Level, Origin, Reading
-from crowdgauge.records.schema import MIGRATIONS, SCHEMA_VERSION
+from crowdgauge.readings import Level, Origin, Place, Reading
+from crowdgauge.records.schema import SCHEMA_VERSION, migrate
 from crowdgauge_engine.errors import UserError
 
 FILE_NAME = "record.sqlite"
@@ -50,8 +51,7 @@ def open_record(folder: Path) -> sqlite3.Connection:
         record.row_factory = sqlite3.Row
         found = schema_version(record, path)
         record.execute("PRAGMA journal_mode = WAL")
-        for version, script in enumerate(MIGRATIONS[found:], found + 1):
-            record.executescript(f"BEGIN; {script} PRAGMA user_version = {version}; COMMIT;")
+        migrate(record, found)
     except Exception:
         record.close()
         raise
@@ -68,9 +68,7 @@ def append(record: sqlite3.Connection, entries: Iterable[Entry]) -> None:
                 record.execute(
                     """INSERT INTO alarm_events VALUES (NULL, :unix_s, :time, :kind, :camera, :zone,
                        :change, :origin, :level, :note, :who, :until_s)""",
-                    vars(entry)
-                    | vars(entry.subject)
-                    | {"time": local_time(entry.unix_s).isoformat(timespec="seconds")},
+                    entry.stored() | {"time": local_time(entry.unix_s).isoformat(timespec="seconds")},
                 )
             else:
                 record.execute(
@@ -84,7 +82,7 @@ def alarm_events(record: sqlite3.Connection) -> list[Event]:
     return [
         Event(
             row["unix_s"],
-            Subject(Kind(row["kind"]), row["camera"], row["zone"]),
+            Subject(Kind(row["kind"]), Place(row["camera"], row["zone"])),
             Change(row["change"]),
             Origin(row["origin"]),
             Level(row["level"]) if row["level"] else None,
@@ -97,27 +95,19 @@ def alarm_events(record: sqlite3.Connection) -> list[Event]:
 
 
 def _append_row(record: sqlite3.Connection, row: Row) -> None:
-    reading = row.reading
-    values = vars(reading) | {
-        "unix_s": int(row.time.timestamp()),
-        "time": row.time.isoformat(timespec="seconds"),
-        "level": reading.level,
-        "limits": json.dumps(vars(reading.limits)) if reading.limits else None,
-        "in_csv": row.in_csv,
-    }
-    row_id = record.execute(
-        """INSERT INTO readings VALUES (NULL, :unix_s, :time, :camera, :zone, :status, :count, :density,
-                                        :peak_density, :level, :age_s, :model, :origin, :in_csv)""",
-        values,
-    ).lastrowid
+    values = row.reading.stored() | {"in_csv": row.in_csv}
+    values |= {"unix_s": int(row.time.timestamp()), "time": row.time.isoformat(timespec="seconds")}
+    limits = values.pop("limits")
+    insertion = f"INSERT INTO readings ({', '.join(values)}) VALUES (:{', :'.join(values)})"
+    row_id = record.execute(insertion, values).lastrowid
     record.execute(
         """INSERT INTO limits SELECT NULL, :unix_s, :camera, :zone, :limits WHERE :limits IS NOT
            (SELECT limits FROM limits WHERE camera = :camera AND zone = :zone ORDER BY id DESC LIMIT 1)""",
-        values,
+        values | {"limits": limits and json.dumps(limits)},
     )
     if row.in_csv:
         record.execute(
             """INSERT INTO csv_files (camera, day, first_id, last_id) VALUES (?, ?, ?, ?)
                ON CONFLICT DO UPDATE SET last_id = excluded.last_id""",
-            (reading.camera, row.time.date().isoformat(), row_id, row_id),
+            (values["camera"], row.time.date().isoformat(), row_id, row_id),
         )

@@ -1,5 +1,9 @@
 """The record's tables. Each script takes a record from the version before to its own, and never changes."""
 
+import sqlite3
+
+from crowdgauge.readings import FIGURES
+
 _READINGS = """
 CREATE TABLE readings (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -73,17 +77,6 @@ CREATE TABLE minutes (
 INSERT INTO minutes
     SELECT camera, zone, unix_s / 60 * 60, count(count), max(count), max(density), max(peak_density)
     FROM readings GROUP BY 1, 2, 3;
-CREATE TRIGGER reading_into_minute AFTER INSERT ON readings BEGIN
-    INSERT INTO minutes
-    VALUES (new.camera, new.zone, new.unix_s / 60 * 60, new.count IS NOT NULL, new.count, new.density,
-            new.peak_density)
-    ON CONFLICT DO UPDATE SET
-        known_s = known_s + excluded.known_s,
-        count = coalesce(max(count, excluded.count), count, excluded.count),
-        density = coalesce(max(density, excluded.density), density, excluded.density),
-        peak_density = coalesce(max(peak_density, excluded.peak_density),
-                                peak_density, excluded.peak_density);
-END;
 """
 
 # From this version on an alarm's kind may also be contact or fault, which earlier releases cannot read.
@@ -94,3 +87,27 @@ CREATE INDEX settings_by_topic ON settings (topic);
 
 MIGRATIONS = (_READINGS, _ALARMS_LIMITS_AND_MINUTES, _FOR_WEEKS)
 SCHEMA_VERSION = len(MIGRATIONS)
+
+
+def figures_in(record: sqlite3.Connection) -> list[str]:
+    columns = {row[1] for row in record.execute("PRAGMA table_info(readings)")}
+    return [key for key in FIGURES if key in columns]
+
+
+def migrate(record: sqlite3.Connection, found: int) -> None:
+    """Each figure of the table gets its columns, and each minute keeps the worst of them."""
+    for version, script in enumerate(MIGRATIONS[found:], found + 1):
+        record.executescript(f"BEGIN; {script} PRAGMA user_version = {version}; COMMIT;")
+    new = [key for key in FIGURES if key not in figures_in(record)]
+    added = (f"ALTER TABLE {table} ADD {key} REAL;" for key in new for table in ("readings", "minutes"))
+    worst = (
+        f"{key} = coalesce({each.worst}({key}, new.{key}), {key}, new.{key})" for key, each in FIGURES.items()
+    )
+    record.executescript(f"""
+        BEGIN; {"".join(added)} {"DROP TRIGGER IF EXISTS reading_into_minute;" * bool(new)}
+        CREATE TRIGGER IF NOT EXISTS reading_into_minute AFTER INSERT ON readings BEGIN
+            INSERT INTO minutes (camera, zone, unix_s, known_s, {", ".join(FIGURES)})
+            VALUES (new.camera, new.zone, new.unix_s / 60 * 60, new.count IS NOT NULL,
+                    new.{", new.".join(FIGURES)})
+            ON CONFLICT DO UPDATE SET known_s = known_s + excluded.known_s, {", ".join(worst)};
+        END; COMMIT;""")

@@ -2,7 +2,7 @@
 
 import zlib
 
-from crowdgauge.reading import place_name
+from crowdgauge.readings import Place
 from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.model import Venue
 from crowdgauge_engine.backends.interface import Backend
@@ -14,7 +14,10 @@ def described(venue: Venue, backend: Backend) -> dict[str, str]:
         "Alarms": f"from {alarms.from_level}, after {alarms.dwell_s:g} s; cleared after {alarms.clear_s:g} s",
         "Opening hours": "; ".join(hours) or "always open",
         "Back end": backend.description + (f" ({backend.note})" if backend.degraded else ""),
-        **{f"Group {group.name}": " + ".join(map(place_name, group.zones)) for group in venue.groups},
+        **{
+            f"Group {group.name}": " + ".join(str(Place(*each)) for each in group.zones)
+            for group in venue.groups
+        },
     }
 
 

@@ -1,60 +1,60 @@
-"""Logs each alarm, and each change in the state of a camera or a node."""
+"""Logs each alarm, and each change in the state of a camera, a node or a part of the program."""
 
 import logging
-import queue
-import threading
+from collections import deque
 
 from crowdgauge.alarms.events import Event
-from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.view import MOVED, CameraView
-from crowdgauge.reading import Origin, Status
+from crowdgauge.counting.view import MOVED, CameraView
+from crowdgauge.health import RECORD
+from crowdgauge.readings import Origin, Status
 from crowdgauge.records.recorder import Recorder
+from crowdgauge.station.station import Station
 
 _log = logging.getLogger(__name__)
 
 
 class Journal:
-    """From its own thread, so that a stderr which nobody reads holds up no alarm."""
+    """In a loop of its own, so that a stderr which nobody reads holds up no alarm."""
 
-    def __init__(self, monitor: Monitor, recorder: Recorder) -> None:
-        self._monitor, self._recorder = monitor, recorder
-        self._events: queue.SimpleQueue[Event] = queue.SimpleQueue()
-        self._told: dict[str, str] = {}
-        self._problems: dict[str, str] = {}
-        self._closing = threading.Event()
-        monitor.desk.listeners.append(self._events.put)
-        self._thread = threading.Thread(target=self._tell_for_ever, name="journal", daemon=True)
-        self._thread.start()
+    def __init__(self, station: Station, recorder: Recorder) -> None:
+        self._station, self._recorder, self._events = station, recorder, deque[Event]()
+        self._told, self._problems = dict[str, str](), dict[str, str]()
+        station.listen(self._events.append)
+        self._loop = station.health.repeat("Journal", self._tell)
 
     def close(self) -> None:
-        self._closing.set()
-        self._thread.join(1)
+        self._loop.close(1)
 
-    def _tell_for_ever(self) -> None:
-        while not self._closing.wait(0.2):
-            self._tell()
-        self._tell()
-
-    def _tell(self) -> None:
-        states = {view.settings.name: self._state(view) for view in self._monitor.views()}
-        for name, unknown in self._monitor.fleet.unknowns().items():
+    def _tell(self) -> float:
+        snapshot = self._station.snapshot()
+        states, problems = (
+            {each.settings.name: self._state(each) for each in snapshot.views},
+            {**snapshot.problems},
+        )
+        for name, unknown in snapshot.nodes.unknowns.items():
             states[name] = f"{unknown.status}. {unknown.reason}" if unknown else "in contact."
         for name, state in states.items():
             if self._told.get(name) != state:
                 _log.info("%s: %s", name, state)
-        problems = self._monitor.problems
         for part in self._problems | problems:
             if self._problems.get(part) != problems.get(part):
-                _log.warning("%s", problems.get(part, f"{part.capitalize()}: in order."))
+                _log.warning(
+                    "%s", problems.get(part, "Recording again." if part == RECORD else f"{part}: in order.")
+                )
         self._told, self._problems = states, problems
-        while not self._events.empty():
-            _log.warning("%s", self._events.get())
+        while self._events:
+            _log.warning("%s", self._events.popleft())
+        return 0.2
 
     def _state(self, view: CameraView) -> str:
         if unknown := view.unknown or (MOVED if view.moved else None):
             return f"{unknown.status}. {unknown.reason}"
-        if hidden := [each for each in view.readings if each.status is Status.OBSCURED]:
-            return f"obscured. {hidden[0].reason} ({', '.join(each.zone for each in hidden)})"
+        if hidden := {
+            each.place.zone: each.unknown
+            for each in view.readings
+            if each.unknown and each.status is Status.OBSCURED
+        }:
+            return f"obscured. {next(iter(hidden.values())).reason} ({', '.join(hidden)})"
         if self._recorder.folder_for(view.feed.origin) is None:
             return "not live, and so not recorded without --log."
         return "counting." if view.feed.origin is Origin.LIVE else "counting, but not live."

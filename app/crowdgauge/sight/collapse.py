@@ -3,7 +3,7 @@
 from collections import deque
 from statistics import median
 
-from crowdgauge.reading import LONGEST_KEY_INTERVAL_S, MAX_AGE_S
+from crowdgauge.readings import LONGEST_KEY_INTERVAL_S, MAX_AGE_S
 from crowdgauge.sight.verdict import is_lost
 
 _MOMENT_S = 1.0

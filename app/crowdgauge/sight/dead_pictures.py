@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdgauge.reading import Status, Unknown
+from crowdgauge.readings import Status, Unknown
 from crowdgauge_engine.frames import Frame
 
 _TILE, TILES = 12, 12

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from crowdgauge.reading import Status, Unknown
+from crowdgauge.readings import Status, Unknown
 from crowdgauge.sight.dead_pictures import Thumbnail
 from crowdgauge.sight.detail import Tiles, people_on
 from crowdgauge_engine.backends.interface import Cells

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdgauge.reading import Status, Unknown
+from crowdgauge.readings import Status, Unknown
 from crowdgauge.sight.detail import Tiles, around
 from crowdgauge.sight.flaws import Flaw
 

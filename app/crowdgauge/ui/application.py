@@ -12,8 +12,9 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QIcon
 from PyQt6.QtWidgets import QApplication
 
-from crowdgauge.monitoring.open_venue import OpenVenue
-from crowdgauge.service.station import running_station
+from crowdgauge.service.open_venue import OpenVenue
+from crowdgauge.service.running import running
+from crowdgauge.station.station import Station
 from crowdgauge.ui import theme
 from crowdgauge.ui.history.viewer import show_viewer
 from crowdgauge.ui.main_window import MainWindow
@@ -27,8 +28,8 @@ FRAME_EVERY_S = 1 / 40
 def run(counter: Counter, log: Path | None, start: Callable[[OpenVenue], None] | None) -> None:
     """Without a `start`, opens the last venue or the welcome screen."""
     application, preferences = _application(), Preferences()
-    with running_station(counter, log, FRAME_EVERY_S) as station:
-        window = MainWindow(station.monitor, station.recorder, preferences)
+    with running(Station(counter, FRAME_EVERY_S), log) as (station, recorder):
+        window = MainWindow(station, recorder, preferences)
         window.show()
         window.activateWindow()
         if start:

@@ -10,11 +10,13 @@ from PyQt6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QPushButton,
+    QScrollArea,
+    QVBoxLayout,
     QWidget,
 )
 
 from crowdgauge.ui import theme
-from crowdgauge.ui.text import Label
+from crowdgauge.ui.text import ElidedLabel, Label
 from crowdgauge_engine.errors import UserError
 
 
@@ -52,6 +54,24 @@ def paragraph(text: str = "", size_px: int = 13) -> Label:
     return label
 
 
+def lay_out_page(page: QWidget, main: QWidget, title: str, details: QWidget, *buttons: QWidget) -> None:
+    """For one camera: the work on the left, and beside it details that scroll, over the closing buttons."""
+    side, scroll = card(), QScrollArea()
+    scroll.setObjectName("bare")
+    scroll.setWidgetResizable(True)
+    scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    scroll.setWidget(details)
+    side.setFixedWidth(380)
+    column = QVBoxLayout(side)
+    column.setContentsMargins(14, 12, 14, 12)
+    column.addWidget(ElidedLabel(title, 17, bold=True))
+    column.addWidget(scroll, 1)
+    column.addLayout(row(None, *buttons))
+    page.setLayout(layout := row(main, side))
+    layout.setContentsMargins(10, 8, 10, 8)
+    layout.setSpacing(10)
+
+
 class Form(QDialog):
     """It is never modal, so an alarm can always be answered. A mistake is told beside the fields."""
 
@@ -69,6 +89,10 @@ class Form(QDialog):
         self.buttons.addButton(self.confirm, QDialogButtonBox.ButtonRole.AcceptRole)
         self.buttons.accepted.connect(self._try)
         self.buttons.rejected.connect(self.reject)
+
+    def add_rows(self, fields: dict[str, QWidget]) -> None:
+        for label, field in fields.items():
+            self.form.addRow(label, field)
 
     def present(self) -> None:
         self.form.addRow(self.note)

@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 
 from PyQt6.QtWidgets import QWidget
 
-from crowdgauge.monitoring.monitor import Monitor
+from crowdgauge.health import WINDOW
+from crowdgauge.station.station import Station
 from crowdgauge.ui import theme
 from crowdgauge.ui.controls import button, row
 from crowdgauge.ui.text import ElidedLabel
@@ -21,9 +22,9 @@ _HIDDEN_S = 3.0
 class Faults(QWidget):
     """A line that tells of the fault until it is dismissed."""
 
-    def __init__(self, monitor: Monitor) -> None:
+    def __init__(self, station: Station) -> None:
         super().__init__()
-        self._monitor, self._logged = monitor, set[object]()
+        self._station, self._logged = station, set[object]()
         self._failed_s: WeakKeyDictionary[QWidget, float] = WeakKeyDictionary()
         self.text, self.dismiss = ElidedLabel(size_px=15, bold=True), button("Dismiss", self._dismiss)
         self.setLayout(layout := row(self.text, self.dismiss))
@@ -50,7 +51,7 @@ class Faults(QWidget):
             self._logged.add(where)
             _log.error("A part of the window failed", exc_info=error)
         problem = f"A part of the window has failed ({type(error).__name__})."
-        self._monitor.report("window", problem)
+        self._station.health.report(WINDOW, problem)
         self.text.show_text(f"{problem} Counting, alarms and recording go on.", theme.PROBLEM)
         self.show()
 
@@ -58,5 +59,5 @@ class Faults(QWidget):
         return part in self._failed_s and time.monotonic() - self._failed_s[part] < _HIDDEN_S
 
     def _dismiss(self) -> None:
-        self._monitor.report("window", None)
+        self._station.health.report(WINDOW, None)
         self.hide()

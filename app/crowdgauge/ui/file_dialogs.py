@@ -16,7 +16,7 @@ def documents_folder() -> Path:
     return documents if documents.is_dir() else Path.home()
 
 
-def _dialog(parent: QWidget, title: str, then: Callable[[Path], None]) -> QFileDialog:
+def _dialog(parent: QWidget, title: str, then: Callable[[Path], object]) -> QFileDialog:
     def chosen(name: str) -> None:
         with reporting(parent):
             then(Path(name))
@@ -40,7 +40,7 @@ def ask_for_video(parent: QWidget, then: Callable[[Path], None]) -> None:
     ask_for_file(parent, "Open video", f"Videos ({patterns})", then)
 
 
-def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], None]) -> None:
+def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:
     dialog = _dialog(parent, title, then)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)

@@ -3,7 +3,7 @@
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from crowdgauge.reading import Level
+from crowdgauge.readings import Level
 from crowdgauge.ui import theme
 
 _CORNERS = {

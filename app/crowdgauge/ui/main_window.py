@@ -1,6 +1,7 @@
 """The window: the alarms above, one of its pages below, and what its actions do."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from PyQt6.QtCore import Qt, QTimer, pyqtSignal
@@ -8,33 +9,26 @@ from PyQt6.QtGui import QCloseEvent
 from PyQt6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 from wakepy import keep
 
-from crowdgauge import __version__
-from crowdgauge.alarms.events import Kind, Subject
-from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.open_venue import OpenVenue
-from crowdgauge.reading import WHOLE_FRAME, Origin
+from crowdgauge.readings import Origin
 from crowdgauge.records.log_folder import default_folder
 from crowdgauge.records.recorder import Recorder
+from crowdgauge.service.open_venue import OpenVenue
+from crowdgauge.station.station import Station
 from crowdgauge.ui import theme
 from crowdgauge.ui.alarms.banner import Banner
-from crowdgauge.ui.alarms.seen_clear import SeenClearForm
-from crowdgauge.ui.alarms.shelving import ShelveForm
 from crowdgauge.ui.alarms.siren import Siren
 from crowdgauge.ui.controls import paragraph
 from crowdgauge.ui.faults import Faults
 from crowdgauge.ui.file_dialogs import ask_for_folder
-from crowdgauge.ui.history.viewer import show_viewer
 from crowdgauge.ui.live.dashboard import Dashboard
 from crowdgauge.ui.live.snapshot import ask_to_save_snapshot
 from crowdgauge.ui.menus import Menus
 from crowdgauge.ui.pages import Pages
 from crowdgauge.ui.preferences import Preferences
-from crowdgauge.ui.setup.alarm_settings import AlarmSettingsForm
 from crowdgauge.ui.setup.check_dialog import CheckDialog
-from crowdgauge.ui.setup.group_form import GroupForm
 from crowdgauge.ui.sources import Sources
 from crowdgauge.ui.status_bar import StatusBar
-from crowdgauge.ui.text import confirm, message
+from crowdgauge.ui.text import confirm
 from crowdgauge.ui.welcome import Welcome
 from crowdgauge.venue.camera import CameraSettings
 
@@ -44,20 +38,21 @@ _REFRESH_MS, _STATUS_MS = 30, 500
 class MainWindow(QMainWindow):
     closed = pyqtSignal()
 
-    def __init__(self, monitor: Monitor, recorder: Recorder, preferences: Preferences) -> None:
+    def __init__(self, station: Station, recorder: Recorder, preferences: Preferences) -> None:
         super().__init__()
-        self._monitor, self._recorder, self._preferences = monitor, recorder, preferences
-        self.venue = OpenVenue(monitor)
+        self._station, self._recorder, self._preferences = station, recorder, preferences
+        self.venue = OpenVenue(station)
         self.dashboard = Dashboard(preferences.opacity_percent)
         self.dashboard.private = preferences.private
-        self.pages = Pages(self.dashboard, monitor, self.venue, lambda: recorder.history_for(self._origin()))
+        self.pages = Pages(self.dashboard, station, self.venue, lambda: recorder.history_for(self._origin()))
         self.sources = Sources(self, self.venue, self.dashboard)
-        self.banner, self.siren = Banner(monitor, preferences, self.pages.show_camera), Siren(self)
-        self.status, self.menus, self.unsaved = StatusBar(), Menus(self), paragraph()
+        self.banner, self.siren = Banner(station, preferences, self.pages.show_place), Siren(self)
+        self.status, self.menus, self.unsaved = StatusBar(recorder), Menus(self), paragraph()
+        self._fill_menus()
         self.welcome = Welcome(self.menus.openers)
         self._awake, self._may_sleep = ExitStack(), False
         self.pages.addWidget(self.welcome)
-        self.faults = Faults(monitor)
+        self.faults = Faults(station)
         self._lay_out()
         for interval_ms, refresh in ((_REFRESH_MS, self._refresh), (_STATUS_MS, self._refresh_status)):
             timer = QTimer(self)
@@ -85,19 +80,18 @@ class MainWindow(QMainWindow):
         self.dashboard.splitter.restoreState(self._preferences.layout("plot"))
 
     def _refresh(self) -> None:
-        situation = self._monitor.situation()
-        desk, before = self._monitor.desk, self.dashboard.readings
-        soundings, alarms = desk.soundings, desk.alarms()
-        self.siren.follow(soundings)
+        snapshot = self._station.snapshot()
+        before = self.dashboard.shown
+        self.siren.follow(snapshot.alarms.soundings)
         with self.faults.of(self.dashboard):
-            self.dashboard.show_situation(situation, alarms)
-        readings = situation.everything if self.faults.hides(self.dashboard) else self.dashboard.readings
+            self.dashboard.show_snapshot(snapshot)
+        shown = snapshot if self.faults.hides(self.dashboard) else self.dashboard.shown or snapshot
         if self.faults.hides(self.banner):
             self.banner.hide()
-        elif readings is not before or not (before and self.banner.shows(alarms)):
+        elif shown is not before or not (snapshot.everything and self.banner.shows(snapshot)):
             with self.faults.of(self.banner):
-                self.banner.show_alarms(alarms, desk.shelves(), {each.place: each for each in readings})
-        self.pages.show_situation(situation, self.welcome, self.faults)
+                self.banner.show_snapshot(replace(shown, alarms=snapshot.alarms))
+        self.pages.show_snapshot(snapshot, self.welcome, self.faults)
         current = self.dashboard.current
         self.menus.live.setChecked(self.pages.chosen is None)
         self.menus.history.setChecked(self.pages.chosen is self.pages.history)
@@ -105,15 +99,16 @@ class MainWindow(QMainWindow):
         for action in self.menus.need_cameras:
             action.setEnabled(current is not None)
         for action in self.menus.need_zones:
-            action.setEnabled(bool(situation.everything))
+            action.setEnabled(bool(snapshot.everything))
         name = current.settings.name if current and self.dashboard.single else self.venue.title
         self.setWindowTitle(f"{name} – Crowdgauge" if name else "Crowdgauge")
 
     def _refresh_status(self) -> None:
         problems = ["No sound output: alarms are silent."] * self.siren.silent
-        problems = [*self._monitor.problems.values(), *problems]
         problems += ["The display may go to sleep."] * self._may_sleep
-        self.status.show_state(self._monitor, self._recorder, self.dashboard.current, problems)
+        self.status.show_state(
+            self._station.snapshot(), self._station.counter, self.dashboard.current, problems
+        )
         self.unsaved.show_text(self.venue.unsaved or "", theme.PROBLEM)
         self.unsaved.setVisible(bool(self.venue.unsaved))
         verb = "Stop" if self._has_log_folder() and self._recorder.csv_on else "Start"
@@ -124,50 +119,25 @@ class MainWindow(QMainWindow):
     def _origin(self) -> Origin:
         return self.dashboard.current.feed.origin if self.dashboard.current else Origin.LIVE
 
-    def edit_camera(self) -> None:
-        self.pages.with_camera(self.sources.ask_for_camera)
+    def _fill_menus(self) -> None:
+        self.menus.add_file(self.sources, self.pages, self._save_snapshot, self.quit)
+        self.menus.add_camera(self.sources, self.pages, self.dashboard)
+        self.menus.add_alarms(self._station, self.venue, self._preferences, self._check)
+        self.menus.add_log(self.pages, self.switch_csv_log, self.ask_for_log_folder)
+        self.menus.add_view(self.pages, self.dashboard, self._preferences, self.switch_full_screen)
+        self.menus.add_help(self._station.counter.card)
 
-    def remove_camera(self) -> None:
-        self.pages.with_camera(self.sources.remove)
+    def _save_snapshot(self, camera: CameraSettings) -> None:
+        if view := self._station.snapshot().view(camera.name):
+            ask_to_save_snapshot(self, view, self.dashboard.look)
 
-    def save_snapshot(self) -> None:
-        def save(camera: CameraSettings) -> None:
-            for view in self._monitor.views():
-                if view.settings.name == camera.name:
-                    ask_to_save_snapshot(self, view, self.dashboard.look)
-
-        self.pages.with_camera(save)
-
-    def check(self) -> None:
+    def _check(self) -> None:
         CheckDialog(
-            self,
-            self._monitor,
-            self._recorder.folder_for(Origin.LIVE) or default_folder(),
-            lambda: {"Record": self._recorder.problem, "Venue": self.venue.lost_by_a_restart()},
+            self, self._station, self._recorder.folder_for(Origin.LIVE) or default_folder(), self.venue
         )
 
-    def test_alarm(self) -> None:
-        self._monitor.desk.test()
-
-    def shelve(self) -> None:
-        nodes, everything = self._monitor.venue.nodes, self._monitor.situation().everything
-        readings = [each for each in everything if each.camera not in nodes]
-        subjects = [Subject(Kind.SIGHT, *each.place) for each in readings if each.zone == WHOLE_FRAME]
-        subjects += [Subject(Kind.CONTACT, node, WHOLE_FRAME) for node in nodes]
-        subjects += [Subject(Kind.CROWD, *each.place) for each in readings if each.limits]
-        ShelveForm(self, self._monitor.desk, self._preferences, subjects)
-
-    def say_that_it_is_clear(self) -> None:
-        SeenClearForm(self, self._monitor, self._preferences)
-
-    def edit_alarm_settings(self) -> None:
-        AlarmSettingsForm(self, self.venue)
-
-    def edit_groups(self) -> None:
-        GroupForm(self, self.venue)
-
     def _has_log_folder(self) -> bool:
-        return bool(self.dashboard.readings) and self._recorder.folder_for(self._origin()) is not None
+        return bool(self.dashboard.board.rows) and self._recorder.folder_for(self._origin()) is not None
 
     def switch_csv_log(self) -> None:
         if self._has_log_folder():
@@ -184,15 +154,6 @@ class MainWindow(QMainWindow):
 
         ask_for_folder(self, "Folder for the record and the CSV log", log_to)
 
-    def ask_for_log_to_read(self) -> None:
-        def show(folder: Path) -> None:
-            show_viewer(folder, self)
-
-        ask_for_folder(self, "Log folder to read", show)
-
-    def set_private(self, private: bool) -> None:
-        self.dashboard.private = self._preferences.private = private
-
     def switch_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
         self.menus.bar.setVisible(not self.isFullScreen())
@@ -201,30 +162,22 @@ class MainWindow(QMainWindow):
             self.isFullScreen() and not self._awake.enter_context(keep.presenting(on_fail="pass")).active
         )
 
-    def about(self) -> None:
-        card = self._monitor.counter.card
-        lines = [f"Crowdgauge {__version__}, free software under the GPL, version 3.", ""]
-        lines.append(f"Counts are estimates. The mean error of {card.name}, in people a picture:")
-        lines += [f"    {error.mae:.1f} on {error.data}" for error in card.measured_errors]
-        lines += ["", "On your cameras it may be larger: compare it with a count by eye."]
-        message(self, "\n".join(lines), "About Crowdgauge")
-
     def quit(self) -> None:
         """It asks only where something would be lost."""
-        raised = any(
-            alarm.subject.kind is Kind.CROWD and alarm.origin is Origin.LIVE
-            for alarm in self._monitor.desk.alarms()
+        alarms, teaching, editor = (
+            self._station.snapshot().alarms.raised.values(),
+            self.pages.teaching,
+            self.pages.editor,
         )
-        doubts = ["A crowd alarm is raised."] * raised + ["Not everything is saved."] * bool(
-            self.venue.unsaved
-        )
-        doubts += ["Frames are being collected or learned from."] * bool(
-            self.pages.teaching and self.pages.teaching.busy
-        )
-        doubts += ["A drawing is not saved."] * bool(
-            self.pages.editor and self.pages.editor.drawing.can_step(-1)
-        )
-        if doubts:
+        losses = {
+            "A crowd alarm is raised.": any(
+                each.subject.kind.traits.graded and each.origin is Origin.LIVE for each in alarms
+            ),
+            "Not everything is saved.": self.venue.unsaved,
+            "Frames are being collected or learned from.": teaching and teaching.busy,
+            "A drawing is not saved.": editor and editor.drawing.can_step(-1),
+        }
+        if doubts := [text for text, holds in losses.items() if holds]:
             confirm(self, f"{' '.join(doubts)} Quit all the same?", self.close)
         else:
             self.close()

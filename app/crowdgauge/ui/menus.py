@@ -1,22 +1,41 @@
 """Every action of the window, with its place in the menus and the toolbar, and its keys."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import partial
 
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar, QWidget
 
-if TYPE_CHECKING:
-    from crowdgauge.ui.main_window import MainWindow
+from crowdgauge.presenting import wording
+from crowdgauge.service.open_venue import OpenVenue
+from crowdgauge.station.station import Station
+from crowdgauge.ui.alarms.seen_clear import SeenClearForm
+from crowdgauge.ui.alarms.shelving import ShelveForm
+from crowdgauge.ui.file_dialogs import ask_for_folder
+from crowdgauge.ui.history.viewer import show_viewer
+from crowdgauge.ui.live.dashboard import Dashboard
+from crowdgauge.ui.manual import show_manual
+from crowdgauge.ui.pages import Pages
+from crowdgauge.ui.preferences import Preferences
+from crowdgauge.ui.setup.alarm_settings import AlarmSettingsForm
+from crowdgauge.ui.setup.group_form import GroupForm
+from crowdgauge.ui.sources import Sources
+from crowdgauge.ui.text import message
+from crowdgauge.venue.camera import CameraSettings
+from crowdgauge_engine.card import Card
+
+_Act = Callable[[], object]
 
 
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: QWidget) -> None:
         self._window, self.bar, self.toolbar = window, QMenuBar(), QToolBar("Toolbar")
         self.toolbar.setMovable(False)
-        sources, dashboard, add = window.sources, window.dashboard, self._add
 
-        self._menu("&File")
+    def add_file(
+        self, sources: Sources, pages: Pages, save: Callable[[CameraSettings], None], close: _Act
+    ) -> None:
+        add = self._menu("&File")
         self.openers = [
             add("Add &camera…", "Ctrl+N", sources.ask_for_camera, "An RTSP or HTTP address, or a webcam"),
             add("Open &video…", "Ctrl+O", sources.ask_for_video, "Replay a recording"),
@@ -28,84 +47,77 @@ class Menus:
         self._current.addSeparator()
         add("&New venue", "", sources.new_venue)
         self.need_zones = [add("Save venue &as…", "Ctrl+Shift+S", sources.ask_to_save_venue)]
-        self.need_cameras = [add("Save &snapshot…", "Ctrl+S", window.save_snapshot)]
+        self.need_cameras = [add("Save &snapshot…", "Ctrl+S", partial(pages.with_camera, save))]
         self._current.addSeparator()
-        add("&Quit", "Ctrl+Q", window.quit)
+        add("&Quit", "Ctrl+Q", close)
 
-        self._menu("&Camera")
-        zones = add("&Zones and calibration", "Ctrl+E", window.pages.edit_zones)
-        teach = add(
-            "Acc&uracy", "Ctrl+U", window.pages.teach, "Measure the count on a camera, and improve it"
-        )
+    def add_camera(self, sources: Sources, pages: Pages, dashboard: Dashboard) -> None:
+        add = self._menu("&Camera")
         self.need_cameras += [
-            zones,
-            teach,
-            add("&Edit camera…", "", window.edit_camera),
-            add("&Remove camera", "Ctrl+W", window.remove_camera),
+            zones := add("&Zones and calibration", "Ctrl+E", pages.edit_zones),
+            teach := add("Acc&uracy", "Ctrl+U", pages.teach, "Measure the count on a camera, and improve it"),
+            add("&Edit camera…", "", partial(pages.with_camera, sources.ask_for_camera)),
+            add("&Remove camera", "Ctrl+W", partial(pages.with_camera, sources.remove)),
         ]
         self._current.addSeparator()
-        add("&Next camera", "PgDown", lambda: dashboard.step(1))
-        add("&Previous camera", "PgUp", lambda: dashboard.step(-1))
+        add("&Next camera", "PgDown", partial(dashboard.step, 1))
+        add("&Previous camera", "PgUp", partial(dashboard.step, -1))
         add("&All cameras", "Ctrl+G", dashboard.show_all)
+        self.toolbar.addActions([self.openers[0], zones, teach])
 
-        self._menu("&Alarms")
-        check, test = (
-            add("&Check readiness…", "Ctrl+K", window.check),
-            add("&Test alarm", "Ctrl+T", window.test_alarm),
-        )
+    def add_alarms(self, station: Station, venue: OpenVenue, preferences: Preferences, check: _Act) -> None:
+        add, window = self._menu("&Alarms"), self._window
+        self.toolbar.addAction(add("&Check readiness…", "Ctrl+K", check))
+        self.toolbar.addAction(add("&Test alarm", "Ctrl+T", station.test_alarm))
         self.need_zones += [
-            add("&I can see that it is clear…", "", window.say_that_it_is_clear),
-            add("&Shelve an alarm…", "", window.shelve),
-            add("Alarm s&ettings…", "", window.edit_alarm_settings),
+            add("&I can see that it is clear…", "", partial(SeenClearForm, window, station, preferences)),
+            add("&Shelve an alarm…", "", partial(ShelveForm, window, station, preferences)),
+            add("Alarm s&ettings…", "", partial(AlarmSettingsForm, window, venue)),
         ]
-        self.need_cameras.append(add("&Groups of zones…", "", window.edit_groups))
+        self.need_cameras.append(add("&Groups of zones…", "", partial(GroupForm, window, venue)))
 
-        self._menu("&Log")
-        self.csv_log = add("Start CSV &log", "Ctrl+L", window.switch_csv_log)
-        add("Choose log &folder…", "Ctrl+Shift+L", window.ask_for_log_folder)
-        add("Write &report…", "Ctrl+R", window.pages.write_report)
-        add("Read &another log folder…", "", window.ask_for_log_to_read)
+    def add_log(self, pages: Pages, switch_csv: _Act, choose_folder: _Act) -> None:
+        add, read = self._menu("&Log"), partial(show_viewer, parent=self._window)
+        self.csv_log = add("Start CSV &log", "Ctrl+L", switch_csv)
+        add("Choose log &folder…", "Ctrl+Shift+L", choose_folder)
+        add("Write &report…", "Ctrl+R", pages.write_report)
+        add(
+            "Read &another log folder…", "", partial(ask_for_folder, self._window, "Log folder to read", read)
+        )
         self.need_zones.append(self.csv_log)
 
-        self._menu("&View")
-        self.live = add("&Live", "Ctrl+1", window.pages.show_live, checked=True)
-        self.history = add("&History", "Ctrl+2", window.pages.show_history, checked=False)
+    def add_view(
+        self, pages: Pages, dashboard: Dashboard, preferences: Preferences, full_screen: _Act
+    ) -> None:
+        def follow() -> None:
+            dashboard.overlay_on = overlay.isChecked()
+            dashboard.private = preferences.private = privacy.isChecked()
+
+        add, slider = self._menu("&View"), dashboard.slider
+        self.live = add("&Live", "Ctrl+1", pages.show_live, checked=True)
+        self.history = add("&History", "Ctrl+2", pages.show_history, checked=False)
         self._current.addSeparator()
-        overlay = add(
-            "Density &overlay",
-            "O",
-            lambda: setattr(dashboard, "overlay_on", overlay.isChecked()),
-            checked=True,
-        )
-        add("&Stronger overlay", "]", lambda: dashboard.slider.setValue(dashboard.slider.value() + 10))
-        add("&Fainter overlay", "[", lambda: dashboard.slider.setValue(dashboard.slider.value() - 10))
-        self.privacy = add(
-            "&Privacy",
-            "P",
-            lambda: window.set_private(self.privacy.isChecked()),
-            "Hides the people",
-            dashboard.private,
-        )
-        full_screen = add("F&ull screen", "F11", window.switch_full_screen)
-
-        self._menu("&Help")
-        add("&About Crowdgauge", "F1", window.about)
-
-        gap = QWidget()
+        overlay = add("Density &overlay", "O", follow, checked=True)
+        add("&Stronger overlay", "]", lambda: slider.setValue(slider.value() + 10))
+        add("&Fainter overlay", "[", lambda: slider.setValue(slider.value() - 10))
+        privacy = add("&Privacy", "P", follow, "Hides the people", dashboard.private)
+        self.toolbar.insertActions(self.openers[0], [self.live, self.history])
+        self.toolbar.insertSeparator(self.openers[0])
+        self.toolbar.addWidget(gap := QWidget())
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.toolbar.addActions([self.live, self.history])
-        self.toolbar.addSeparator()
-        self.toolbar.addActions([self.openers[0], zones, teach, check, test])
-        self.toolbar.addWidget(gap)
-        self.toolbar.addActions([self.privacy, full_screen])
+        self.toolbar.addActions([privacy, add("F&ull screen", "F11", full_screen)])
 
-    def _menu(self, title: str) -> None:
+    def add_help(self, card: Card) -> None:
+        add = self._menu("&Help")
+        add("&Manual", "F1", partial(show_manual, self._window))
+        add("&About Crowdgauge", "", partial(message, self._window, wording.about(card), "About Crowdgauge"))
+
+    def _menu(self, title: str) -> Callable[..., QAction]:
         self._current = QMenu(title, self._window)
         self.bar.addMenu(self._current)
+        return self._add
 
-    def _add(
-        self, text: str, keys: str, act: Callable[[], object], hint: str = "", checked: bool | None = None
-    ) -> QAction:
+    def _add(self, text: str, keys: str, act: _Act, hint: str = "", checked: bool | None = None) -> QAction:
         action = QAction(text, self._window)
         action.setShortcut(keys)
         action.setToolTip(hint)

@@ -8,9 +8,10 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QCursor
 from PyQt6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from crowdgauge.monitoring.monitor import Monitor, Situation
-from crowdgauge.monitoring.open_venue import OpenVenue
-from crowdgauge.reading import Place
+from crowdgauge.readings import Place
+from crowdgauge.service.open_venue import OpenVenue
+from crowdgauge.station.snapshot import Snapshot
+from crowdgauge.station.station import Station
 from crowdgauge.ui import theme
 from crowdgauge.ui.faults import Faults
 from crowdgauge.ui.history.page import HistoryPage
@@ -23,10 +24,10 @@ from crowdgauge.venue.camera import CameraSettings
 
 class Pages(QStackedWidget):
     def __init__(
-        self, dashboard: Dashboard, monitor: Monitor, venue: OpenVenue, log: Callable[[], Path]
+        self, dashboard: Dashboard, station: Station, venue: OpenVenue, log: Callable[[], Path]
     ) -> None:
         super().__init__()
-        self._dashboard, self._monitor, self._venue = dashboard, monitor, venue
+        self._dashboard, self._station, self._venue = dashboard, station, venue
         self.history = HistoryPage(log, self._worst_place)
         self.editor: Editor | None = None
         self.teaching: TeachPage | None = None
@@ -38,26 +39,22 @@ class Pages(QStackedWidget):
         self.addWidget(dashboard)
         self.addWidget(self.history)
 
-    def show_situation(self, situation: Situation, without_cameras: QWidget, faults: Faults) -> None:
-        views = {view.settings.name: view for view in situation.views}
+    def show_snapshot(self, snapshot: Snapshot, without_cameras: QWidget, faults: Faults) -> None:
         for page in (self.editor, self.teaching):
-            if page and page.camera_name not in views:
+            if page and (view := snapshot.view(page.camera_name)):
+                with faults.of(page):
+                    page.show_view(view, self._dashboard.private)
+            else:
                 self.close_page(page)
-        if self.editor:
-            with faults.of(self.editor):
-                self.editor.show_view(views[self.editor.camera_name], self._dashboard.private)
-        if self.teaching:
-            with faults.of(self.teaching):
-                self.teaching.show_view(views[self.teaching.camera_name])
-        wanted = self.chosen or (self._dashboard if situation.everything else without_cameras)
+        wanted = self.chosen or (self._dashboard if snapshot.everything else without_cameras)
         self.setCurrentWidget(self.failed if faults.hides(wanted) else wanted)
 
     def show_live(self) -> None:
         self.chosen = None
 
-    def show_camera(self, name: str) -> None:
+    def show_place(self, place: Place) -> None:
         self.show_live()
-        self._dashboard.choose(name)
+        self._dashboard.choose_place(place)
 
     def show_history(self) -> None:
         self.chosen = self.history
@@ -86,7 +83,7 @@ class Pages(QStackedWidget):
 
         def edit(camera: CameraSettings) -> None:
             self.close_page(self.editor)
-            self.editor = Editor(camera, self._monitor, self._venue)
+            self.editor = Editor(camera, self._station, self._venue)
             self._open_page(self.editor)
 
         if self.editor and self.editor.drawing.can_step(-1):
@@ -100,7 +97,7 @@ class Pages(QStackedWidget):
         def start(camera: CameraSettings) -> None:
             if not (self.teaching and self.teaching.camera_name == camera.name):
                 self.close_page(self.teaching)
-                self.teaching = TeachPage(camera, self._monitor, self._venue)
+                self.teaching = TeachPage(camera, self._station, self._venue)
                 self._open_page(self.teaching)
             self.chosen = self.teaching
 
@@ -128,4 +125,4 @@ class Pages(QStackedWidget):
         self._dashboard.choose(page.camera_name)
 
     def _worst_place(self) -> Place | None:
-        return self._dashboard.board.rows[0].place if self._dashboard.board.rows else None
+        return next((row.place.as_recorded() for row in self._dashboard.board.rows), None)

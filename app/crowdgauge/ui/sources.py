@@ -6,8 +6,8 @@ from pathlib import Path
 from PyQt6.QtWidgets import QWidget
 
 from crowdgauge.capture.source import parse_source
-from crowdgauge.monitoring.open_venue import OpenVenue
-from crowdgauge.reading import Origin
+from crowdgauge.readings import Origin
+from crowdgauge.service.open_venue import OpenVenue
 from crowdgauge.ui.file_dialogs import ask_for_file, ask_for_video, ask_where_to_save, documents_folder
 from crowdgauge.ui.live.dashboard import Dashboard
 from crowdgauge.ui.setup.camera_dialog import CameraDialog

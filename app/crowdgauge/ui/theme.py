@@ -5,7 +5,7 @@ from functools import cache
 from PyQt6.QtGui import QColor, QFont, QPalette
 from PyQt6.QtWidgets import QApplication
 
-from crowdgauge.reading import Level
+from crowdgauge.readings import Level
 
 BACKGROUND, PANEL, RAISED, LINE = "#0d1117", "#151b24", "#202936", "#2c3747"
 TEXT, MUTED, ACCENT, UNKNOWN = "#eef2f7", "#97a4b6", "#4da3ff", "#b9a3ff"

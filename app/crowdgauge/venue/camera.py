@@ -18,7 +18,10 @@ from pydantic import (
 
 from crowdgauge.capture.login import Login
 from crowdgauge.capture.source import Source, parse_source
-from crowdgauge.reading import WHOLE_FRAME, Steps
+from crowdgauge.measuring.gauge import Gauge, gauge_for
+from crowdgauge.measuring.geometry import Polygon
+from crowdgauge.readings import WHOLE_FRAME, Steps
+from crowdgauge.sight.landmarks import Landmarks
 from crowdgauge.venue.accuracy import Accuracy, Model, Previous, Scale
 from crowdgauge.venue.calibration import Calibration
 from crowdgauge.venue.fields import (
@@ -30,9 +33,6 @@ from crowdgauge.venue.fields import (
     Variable,
     require_distinct,
 )
-from crowdgauge.venue.gauge import Gauge, gauge_for
-from crowdgauge.venue.geometry import Polygon
-from crowdgauge.venue.landmarks import Landmarks
 from crowdgauge_engine.errors import UserError
 
 NO_LIMITS = "none"
@@ -152,7 +152,9 @@ class CameraSettings(Settings):
         masks = tuple(mask.polygon for mask in self.masks)
         if zone is None:
             return gauge_for(None, masks, None, grid)
-        return gauge_for(self.around_heads(zone), masks, self.calibration, grid)
+        return gauge_for(
+            self.around_heads(zone), masks, self.calibration.floor if self.calibration else None, grid
+        )
 
     def shares(self, zone: Zone | None, grid: tuple[int, ...]) -> NDArray[np.float32]:
         """How much of each cell belongs to a zone, or to the whole frame, and lies under no mask."""

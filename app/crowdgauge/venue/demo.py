@@ -2,9 +2,9 @@
 
 from crowdgauge.capture.source import simulated_source
 from crowdgauge.clock import steady_s
+from crowdgauge.measuring.geometry import Polygon
 from crowdgauge.venue.calibration import Calibration
 from crowdgauge.venue.camera import CameraSettings, Zone
-from crowdgauge.venue.geometry import Polygon
 from crowdgauge.venue.model import Group, Venue
 from crowdgauge_training.simulation.crowd import BARRIER_Y_M
 from crowdgauge_training.simulation.drill import DRILL

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from crowdgauge.capture.login import VARIABLE_PREFIX
-from crowdgauge.reading import Steps
-from crowdgauge.venue.geometry import Polygon, area, crosses_itself
+from crowdgauge.measuring.geometry import Polygon, area, crosses_itself
+from crowdgauge.readings import Steps
 from crowdgauge_engine.errors import UserError, first_mistake
 
 MAX_NAME_LENGTH = 60

@@ -1,15 +1,16 @@
 """A venue's settings. Errors and bounds come from these models alone."""
 
-from typing import Literal, Self
+from typing import Literal, Self, TypeAlias
 
 from pydantic import Field, field_validator, model_validator
 
-from crowdgauge.reading import WHOLE_FRAME, Level, Limits, Origin, Place, Steps
+from crowdgauge.readings import COUNT, WHOLE_FRAME, Level, Limits, Origin, Place, Steps
 from crowdgauge.venue.camera import NO_LIMITS, CameraSettings, Zone
 from crowdgauge.venue.fields import Capacity, DensitySteps, Name, Settings, require_distinct
 from crowdgauge.venue.hours import Hours
 from crowdgauge.venue.links import MetricsSettings, MqttSettings, Webhook
 
+Member: TypeAlias = tuple[str, str]
 MAX_CAMERAS, MAX_OUTLINES = 256, 2000
 PRESETS: dict[str, Steps] = {"standing": (2.0, 4.0, 5.0), "walkway": (1.0, 2.0, 3.0)}
 
@@ -37,8 +38,8 @@ class RecordSettings(Settings):
     )
 
 
-def _by_capacity(capacity: int | None) -> Steps | None:
-    return (capacity * 7 / 10, capacity * 9 / 10, capacity) if capacity else None
+def _by_capacity(capacity: int | None) -> dict[str, Steps]:
+    return {COUNT: (capacity * 7 / 10, capacity * 9 / 10, capacity)} if capacity else {}
 
 
 class Group(Settings):
@@ -52,7 +53,7 @@ class Group(Settings):
 
     @field_validator("zones")
     @classmethod
-    def _nobody_twice(cls, zones: tuple[Place, ...]) -> tuple[Place, ...]:
+    def _nobody_twice(cls, zones: tuple[Member, ...]) -> tuple[Member, ...]:
         for index, (camera, zone) in enumerate(zones):
             if any(
                 camera == other and (zone == name or WHOLE_FRAME in (zone, name))
@@ -62,8 +63,8 @@ class Group(Settings):
         return zones
 
     @property
-    def limits(self) -> Limits | None:
-        return Limits(_by_capacity(self.capacity)) if self.capacity else None
+    def limits(self) -> Limits:
+        return _by_capacity(self.capacity)
 
 
 class Venue(Settings):
@@ -107,7 +108,8 @@ class Venue(Settings):
         require_distinct((camera.name for camera in self.cameras), "cameras")
         require_distinct(self.names, "cameras or groups")
         for own in self.names:
-            if own.partition("/")[0].casefold() in map(str.casefold, self.nodes):
+            nodes = [node.casefold() for node in self.nodes]
+            if own.casefold() in nodes or Place(own.casefold()).among(nodes).node:
                 raise ValueError(f"“{own}” would be taken for a watched node, or for one of its cameras")
         if NO_LIMITS in self.presets:
             raise ValueError(f"no preset may be named “{NO_LIMITS}”")
@@ -117,7 +119,7 @@ class Venue(Settings):
                     known = ", ".join([*self.all_presets, NO_LIMITS])
                     raise ValueError(f"{key} of zone “{zone.name}”: “{name}” is not one of {known}")
         for group in self.groups:
-            for camera, zone_name in set(group.zones) - set(self.places):
+            for camera, zone_name in set(group.zones) - {(each.name, each.zone) for each in self.places}:
                 raise ValueError(
                     f"group “{group.name}”: there is no zone “{zone_name}” of a camera “{camera}”"
                 )
@@ -138,7 +140,7 @@ class Venue(Settings):
     @property
     def places(self) -> list[Place]:
         return [
-            (camera.name, name)
+            Place(camera.name, name)
             for camera in self.cameras
             for name in (WHOLE_FRAME, *(zone.name for zone in camera.zones))
         ]
@@ -150,16 +152,13 @@ class Venue(Settings):
     def camera(self, name: str) -> CameraSettings | None:
         return next((camera for camera in self.cameras if camera.name == name), None)
 
-    def limits_of(self, camera: CameraSettings, zone: Zone) -> Limits | None:
-        def steps(chosen: str | Steps) -> Steps | None:
-            return self.all_presets.get(chosen) if isinstance(chosen, str) else chosen
-
-        limits = Limits(
-            _by_capacity(zone.capacity),
-            steps(zone.limits) if zone.area_m2 or camera.calibration else None,
-            steps(zone.peak_limits or zone.limits) if camera.calibration else None,
-        )
-        return None if limits == Limits() else limits
+    def limits_of(self, camera: CameraSettings, zone: Zone) -> Limits:
+        chosen = {"density": zone.limits} if zone.area_m2 or camera.calibration else {}
+        chosen |= {"peak_density": zone.peak_limits or zone.limits} if camera.calibration else {}
+        steps = {
+            key: self.all_presets.get(each) if isinstance(each, str) else each for key, each in chosen.items()
+        }
+        return _by_capacity(zone.capacity) | {key: each for key, each in steps.items() if each}
 
     def with_camera(
         self,
@@ -175,12 +174,9 @@ class Venue(Settings):
         if self.camera(instead_of or "") is None:
             cameras.append(camera)
 
-        def followed(place: Place) -> Place:
-            return (
-                (camera.name, (renamed or {}).get(place[1], place[1]))
-                if camera and place[0] == instead_of
-                else place
-            )
+        def followed(member: Member) -> Member:
+            own = camera and member[0] == instead_of
+            return (camera.name, (renamed or {}).get(member[1], member[1])) if camera and own else member
 
         groups = [group.changed(zones=list(map(followed, group.zones))) for group in self.groups]
         return self.changed(cameras=[each for each in cameras if each], groups=groups)

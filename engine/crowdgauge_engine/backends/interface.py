@@ -24,7 +24,9 @@ class BackendFailed(Exception):
 
 
 @dataclass(frozen=True)
-class Duty:
+class Building:
+    """How a back end goes about building its engines."""
+
     live: bool = False
     """Live counting never waits for an engine, and gets one for each camera's size. Files wait."""
     on_progress: Callable[[str], None] = lambda _: None
@@ -37,6 +39,7 @@ class Backend(ABC):
     """Why no better back end runs, or how far one has got."""
     degraded = False
     """Whether a GPU that this machine has is going unused because of a fault."""
+    on_gpu = False
     frames_at_once = 1
     """How many it takes to keep it busy."""
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from crowdgauge_engine.backends.candidates import NO_DRIVER, Candidate
-from crowdgauge_engine.backends.interface import Backend, BackendFailed, Cells, Duty
+from crowdgauge_engine.backends.interface import Backend, BackendFailed, Building, Cells
 from crowdgauge_engine.backends.openvino_cpu import OpenVinoBackend
 from crowdgauge_engine.backends.profiles import GENERAL, Profile, Size
 from crowdgauge_engine.backends.trial import require_agreement
@@ -26,9 +26,14 @@ class Supervisor(Backend):
     """With a `fallback`, this is `auto`. Without, it counts with one of its candidates or not at all."""
 
     def __init__(
-        self, bundle: Bundle, candidates: Sequence[Candidate], fallback: Backend | None, duty: Duty
+        self, bundle: Bundle, candidates: Sequence[Candidate], fallback: Backend | None, building: Building
     ) -> None:
-        self._bundle, self._candidates, self._fallback, self._duty = bundle, candidates, fallback, duty
+        self._bundle, self._candidates, self._fallback, self._building = (
+            bundle,
+            candidates,
+            fallback,
+            building,
+        )
         self._refusals = {each: reason for each in candidates if (reason := each.obstacle())}
         self._obstacles = dict(self._refusals)
         self._profiles = [GENERAL]
@@ -41,7 +46,7 @@ class Supervisor(Backend):
         self._search: threading.Thread | None = None
         self._publish()
         self._start_search()
-        if fallback is None or not duty.live:
+        if fallback is None or not building.live:
             self.wait()
         if self._worker is None and fallback is None:
             raise BackendFailed(self.note)
@@ -77,8 +82,8 @@ class Supervisor(Backend):
 
     def infer(self, frames_bgr: Sequence[Frame]) -> list[Cells]:
         sizes = {size_wh(frame_bgr) for frame_bgr in frames_bgr}
-        self.expect(sizes, self._duty.live)
-        if not self._duty.live:
+        self.expect(sizes, self._building.live)
+        if not self._building.live:
             self.wait()
         with self._state:
             if self._worker and all(map(self._worker.covers, sizes)):
@@ -158,7 +163,9 @@ class Supervisor(Backend):
         else:
             with self._state:
                 if not self._closed:
-                    if self._duty.live and (self._worker is None or self._worker.candidate is not candidate):
+                    if self._building.live and (
+                        self._worker is None or self._worker.candidate is not candidate
+                    ):
                         _log.info("Counting with %s.", worker.description)
                     worker, self._worker = self._worker, worker
         finally:
@@ -170,19 +177,20 @@ class Supervisor(Backend):
         if not self._closed:
             self._refusals, self._failed_s = self._refusals | {candidate: reason}, time.monotonic()
             self._publish()
-            if self._fallback and self._duty.live:
+            if self._fallback and self._building.live:
                 _log.warning("%s is not used: %s.", candidate, reason)
 
     def _report_progress(self, text: str) -> None:
         if text != self._progress:
             self._progress = text
             self._publish()
-            self._duty.on_progress(text)
+            self._building.on_progress(text)
 
     def _publish(self) -> None:
         worker, refusals = self._worker, self._refusals
         running = worker or self._fallback
         self.description = running.description if running else "No back end"
+        self.on_gpu = bool(running and running.on_gpu)
         self.frames_at_once = running.frames_at_once if running else 1
         better = self._candidates[: self._candidates.index(worker.candidate)] if worker else self._candidates
         failed = [each for each in self._candidates if each in refusals and each not in self._obstacles]

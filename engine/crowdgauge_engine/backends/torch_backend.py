@@ -15,7 +15,7 @@ from crowdgauge_engine.network.weights import from_bundle, in_fp16
 
 class TorchBackend(Backend):
     def __init__(self, bundle: Bundle, on_gpu: bool) -> None:
-        self._on_gpu, self._device = on_gpu, torch.device("cuda" if on_gpu else "cpu")
+        self.on_gpu, self._device = on_gpu, torch.device("cuda" if on_gpu else "cpu")
         network = from_bundle(bundle)
         self.description = "PyTorch CPU FP32"
         if on_gpu:
@@ -27,7 +27,7 @@ class TorchBackend(Backend):
 
     @torch.inference_mode()
     def infer(self, frames_bgr: Sequence[Frame]) -> list[Cells]:
-        batches = batches_by_size(frames_bgr, batch_for if self._on_gpu else lambda _: 1)
+        batches = batches_by_size(frames_bgr, batch_for if self.on_gpu else lambda _: 1)
         # Nothing waits for the GPU until all are queued, so the next batch is packed while one is computed.
         queued = [self._queue([frames_bgr[index] for index in indices]) for indices in batches]
         results: dict[int, Cells] = {}
@@ -37,7 +37,7 @@ class TorchBackend(Backend):
 
     def _queue(self, frames_bgr: Sequence[Frame]) -> torch.Tensor:
         batch = torch.empty(
-            (len(frames_bgr), *frames_bgr[0].shape), dtype=torch.uint8, pin_memory=self._on_gpu
+            (len(frames_bgr), *frames_bgr[0].shape), dtype=torch.uint8, pin_memory=self.on_gpu
         )
         np.stack(frames_bgr, out=batch.numpy())
         density: torch.Tensor = self._network(batch.to(self._device, non_blocking=True))

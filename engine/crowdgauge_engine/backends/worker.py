@@ -36,16 +36,15 @@ class Worker(Backend):
         self._requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._answers: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         # A process that hangs blocks its pipes, so a thread that nobody waits for uses them.
-        self._courier = threading.Thread(target=self._carry, name="worker", daemon=True)
-        self._courier.start()
+        self._exchange = threading.Thread(target=self._carry, name="worker", daemon=True)
+        self._exchange.start()
 
     def load(self, bundle: Bundle, on_progress: Callable[[Profile, float], None]) -> None:
         """Takes minutes if it has engines to build."""
         self._requests.put((self.candidate, bundle, self.profiles))
         while (answer := self._await(BUILD_SILENCE_S))[0] == "progress":
             on_progress(*answer[1])
-        self.description = answer[1]
-        self.on_gpu = "CPU" not in self.description.split()
+        self.description, self.on_gpu = answer[1]
         self.frames_at_once = 2 * MAX_BATCH if self.on_gpu else 1
 
     def covers(self, size_wh: Size) -> bool:
@@ -60,7 +59,7 @@ class Worker(Backend):
     def close(self) -> None:
         self._process.kill()
         self._requests.put(None)
-        self._courier.join(0.5)
+        self._exchange.join(0.5)
 
     def _await(self, timeout_s: float) -> tuple[str, Any]:
         try:

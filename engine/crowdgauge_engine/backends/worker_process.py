@@ -28,7 +28,7 @@ def main() -> None:
     try:
         candidate, bundle, profiles = pickle.load(sys.stdin.buffer)
         backend = candidate.open(bundle, profiles, lambda *progress: answer("progress", progress))
-        answer("done", backend.description)
+        answer("done", (backend.description, backend.on_gpu))
         while True:
             answer("done", backend.infer(pickle.load(sys.stdin.buffer)))
     except Exception as error:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from crowdgauge.monitoring.monitor import Monitor
+from crowdgauge.station.station import Station
 from crowdgauge.venue.loading import venue_from
 from crowdgauge_training.simulation.venue import SimulatedVenue
 from tests.rigs.lossy_network import lossy
@@ -17,16 +17,16 @@ from tests.rigs.video import encode_stream
 
 @contextmanager
 def watching(counter, *cameras, **alarms):
-    with closing(Monitor(counter, 0.1)) as monitor:
-        monitor.watch(venue_from([each.url() for each in cameras]).changed(alarms=alarms))
-        yield monitor
+    with closing(Station(counter, 0.1)) as station:
+        station.watch(venue_from([each.url() for each in cameras]).changed(alarms=alarms))
+        yield station
 
 
-def counts_over(monitor, seconds):
+def counts_over(station, seconds):
     """A row for each look, with NaN for an unknown."""
     looks = []
     for _ in range(10 * seconds):
-        looks.append([each.count for each in monitor.situation().readings])
+        looks.append([each.count for each in station.snapshot().readings])
         time.sleep(0.1)
     return np.array(looks, float)
 
@@ -44,10 +44,10 @@ def test_a_stream_that_changes_resolution_and_pixel_format_is_counted_throughout
             path.rename(tmp_path / f"{part}{path.name}")
     with (
         RtspCamera(replace(stream, folder=tmp_path, frames=40)) as camera,
-        watching(counter, camera) as monitor,
+        watching(counter, camera) as station,
     ):
-        wait_for(lambda: monitor.views()[0].density)
-        counts = counts_over(monitor, 6)
+        wait_for(lambda: station.snapshot().views[0].density)
+        counts = counts_over(station, 6)
     assert counts == pytest.approx(counter.density(crowd_frames[5]).count, rel=0.2)
 
 
@@ -63,10 +63,10 @@ def test_lost_packets_and_frames_leave_a_count_unknown_or_within_a_twentieth(
     whole = [counter.density(each).count for each in crowd_frames]
     with ExitStack() as running:
         camera = running.enter_context(RtspCamera(encode_stream(tmp_path, crowd_frames, codec)))
-        monitor = running.enter_context(closing(Monitor(counter, 0.1)))
-        monitor.watch(venue_from([running.enter_context(lossy(camera, each)) for each in losses]))
-        wait_for(lambda: any(view.density for view in monitor.views()))
-        counts = counts_over(monitor, 6)
+        station = running.enter_context(closing(Station(counter, 0.1)))
+        station.watch(venue_from([running.enter_context(lossy(camera, each)) for each in losses]))
+        wait_for(lambda: any(view.density for view in station.snapshot().views))
+        counts = counts_over(station, 6)
     known = ~np.isnan(counts)
     assert known.any(axis=0).all()
     assert not known.all(axis=0).any()
@@ -85,9 +85,9 @@ def test_damaged_h265_is_unknown_or_about_right_and_spares_the_other_camera(
         if index in (20, 33, 40):
             packet[rng.integers(len(packet) // 4, len(packet), 8)] ^= 0x55
         path.write_bytes(packet[: len(packet) // 3] if index == 50 else packet)
-    with RtspCamera(stream) as damaged, watching(counter, damaged, rtsp_camera) as monitor:
-        wait_for(lambda: all(view.density for view in monitor.views()))
-        harmed, spared = counts_over(monitor, 8).T
+    with RtspCamera(stream) as damaged, watching(counter, damaged, rtsp_camera) as station:
+        wait_for(lambda: all(view.density for view in station.snapshot().views))
+        harmed, spared = counts_over(station, 8).T
     assert spared == pytest.approx(counter.density(crowd_frames[10]).count, rel=0.2)
     truly = counter.density(frames[30]).count
     assert harmed[~np.isnan(harmed)] == pytest.approx(truly, rel=0.2)
@@ -108,31 +108,33 @@ def test_h265_that_is_joined_at_a_silently_damaged_key_frame_shows_no_wrong_coun
     with (
         RtspCamera(streams[0]) as one,
         RtspCamera(streams[1]) as other,
-        watching(counter, one, other) as monitor,
+        watching(counter, one, other) as station,
     ):
-        wait_for(lambda: any(view.feed.newest for view in monitor.views()))
-        counts = counts_over(monitor, 4)
+        wait_for(lambda: any(view.feed.newest for view in station.snapshot().views))
+        counts = counts_over(station, 4)
     assert counts[~np.isnan(counts)] == pytest.approx(counter.density(crowd_frames[5]).count, rel=0.2)
     assert (~np.isnan(counts)).any(axis=0).all()
 
 
 def test_a_camera_that_flaps_is_one_alarm(counter, rtsp_camera):
-    with watching(counter, rtsp_camera, dwell_s=1, clear_s=20) as monitor:
-        wait_for(lambda: monitor.views()[0].density)
+    with watching(counter, rtsp_camera, dwell_s=1, clear_s=20) as station:
+        wait_for(lambda: station.snapshot().views[0].density)
         for _ in range(3):
             rtsp_camera.kill()
-            wait_for(lambda: monitor.views()[0].unknown)
+            wait_for(lambda: station.snapshot().views[0].unknown)
             time.sleep(0.5)
             rtsp_camera.start()
-            wait_for(lambda: monitor.views()[0].density)
-        assert [(each.subject.kind, each.change) for each in monitor.desk.standing()] == [("sight", "raised")]
+            wait_for(lambda: station.snapshot().views[0].density)
+        assert [(each.subject.kind, each.change) for each in station.snapshot().alarms.standing] == [
+            ("sight", "raised")
+        ]
 
 
 def test_a_camera_whose_key_frames_are_all_cut_short_has_no_count(counter, crowd_frames, tmp_path):
     stream = encode_stream(tmp_path, crowd_frames)
     for key in sorted(tmp_path.glob("0*"))[::10]:
         key.write_bytes(key.read_bytes()[:-8000])
-    with RtspCamera(stream) as camera, watching(counter, camera) as monitor:
-        wait_for(lambda: monitor.views()[0].feed.newest)
-        assert np.isnan(counts_over(monitor, 3)).all()
-        assert monitor.views()[0].unknown.status == "damaged"
+    with RtspCamera(stream) as camera, watching(counter, camera) as station:
+        wait_for(lambda: station.snapshot().views[0].feed.newest)
+        assert np.isnan(counts_over(station, 3)).all()
+        assert station.snapshot().views[0].unknown.status == "damaged"

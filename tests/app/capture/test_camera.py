@@ -7,7 +7,7 @@ import pytest
 
 from crowdgauge.capture.camera import Camera
 from crowdgauge.capture.source import parse_source
-from crowdgauge.reading import Origin, Status
+from crowdgauge.readings import Origin, Status
 from tests.rigs.http_camera import http_camera, jpeg
 from tests.rigs.program import wait_for
 from tests.rigs.rtsp import PASSWORD, PASSWORD_CORE, RtspCamera

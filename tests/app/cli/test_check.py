@@ -43,4 +43,6 @@ def test_record_raises_the_same_alarm_and_finds_it_raised_after_a_kill(rtsp_came
             record.kill()
             assert ("gate › pit: critical alarm raised" in record.communicate()[0]) == told
         with open_archive(log) as archive:
-            assert [(each.subject.zone, each.change) for each in archive.events()] == [("pit", "raised")]
+            assert [(each.subject.place.zone, each.change) for each in archive.events()] == [
+                ("pit", "raised")
+            ]

@@ -18,7 +18,7 @@ def counts(result):
     return {Path(row["source"]).name: float(row["count"]) for row in table(result.stdout)}
 
 
-@pytest.mark.parametrize(("part", "limit"), [("part_A", 78), ("part_B", 13)])
+@pytest.mark.parametrize(("part", "limit"), [("part_A", 72), ("part_B", 9)])
 def test_the_error_on_shanghaitech(public_data, part, limit):
     folder = public_data / "shanghaitech" / part / "test_data"
     counted = counts(run("count", folder / "images"))

@@ -7,18 +7,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from crowdgauge.alarms.events import Change, Event, Kind, Subject
+from crowdgauge.alarms.events import Change, Event, Subject
+from crowdgauge.alarms.kinds import Kind
 from crowdgauge.history.archive import Span, open_archive
 from crowdgauge.history.export import export_csv
+from crowdgauge.history.incidents import incidents
 from crowdgauge.history.summary import summarise
-from crowdgauge.reading import Level, Limits, Origin, Reading, Status
+from crowdgauge.readings import Level, Origin, Place, Status
 from crowdgauge.records.log_folder import LogFolder
 from crowdgauge.records.record import Row
 from tests.rigs.program import logged_rows, run, table
+from tests.rigs.readings import reading
 
 START = datetime.fromisoformat("2026-03-01T19:30:00+00:00")
 START_S = int(START.timestamp())
-PLACE = ("<script>alert(1)</script>", "=barrier")
+PLACE = Place("<script>alert(1)</script>", "=barrier")
 
 
 @pytest.fixture
@@ -26,21 +29,13 @@ def log(tmp_path):
     """Ten minutes: a surge, a dark spell, a stop of the program, and then lower limits."""
 
     def row(second):
-        limits = Limits(density=(2, 4, 5) if second < 500 else (1, 2, 3))
+        limits = {"density": (2, 4, 5) if second < 500 else (1, 2, 3)}
         density = 5.5 if 100 <= second < 130 else 4.5 if 70 <= second < 160 else 0.5
-        figures = (
-            {"status": Status.DARK}
-            if 200 <= second < 260
-            else {"status": Status.OK, "count": 10 * density, "density": density}
-        )
-        return Row(
-            START + timedelta(seconds=second),
-            Reading(*PLACE, model="m", origin=Origin.LIVE, limits=limits, **figures),
-            True,
-        )
+        figures = (Status.DARK,) if 200 <= second < 260 else (10 * density, density)
+        return Row(START + timedelta(seconds=second), reading(PLACE, *figures, limits=limits), True)
 
     def event(second, change, level, *more):
-        return Event(START_S + second, Subject(Kind.CROWD, *PLACE), change, Origin.LIVE, level, *more)
+        return Event(START_S + second, Subject(Kind.CROWD, PLACE), change, Origin.LIVE, level, *more)
 
     with closing(LogFolder(tmp_path / "log")) as folder:
         folder.write(row(second) for second in range(600) if not 300 <= second < 420)
@@ -63,7 +58,7 @@ def log(tmp_path):
 
 def test_the_summary_accounts_for_every_second(log):
     with open_archive(log) as archive:
-        summary = summarise(archive, PLACE, archive.span())
+        summary = summarise(archive, PLACE, archive.span)
     assert (summary.peaks["count"].value, summary.peaks["count"].unix_s - START_S) == (55, 100)
     assert list(summary.at_least_s.values()) == [420, 90, 90, 30]
     assert [(each.span.start_s - START_S, each.span.seconds, each.causes) for each in summary.blind] == [
@@ -72,12 +67,30 @@ def test_the_summary_accounts_for_every_second(log):
     ]
 
 
+def test_an_alarm_that_is_told_again_is_one_incident_whatever_its_notes_say():
+    def event(second, change, zone, note=""):
+        return Event(second, Subject(Kind.CROWD, Place("c", zone)), change, Origin.LIVE, Level.WARNING, note)
+
+    events = [
+        *(event(10, Change.RAISED, "old"), event(11, Change.RAISED, "other")),
+        *(event(20, Change.CLEARED, "other", "renamed to a joke"), event(30, Change.CLEARED, "old")),
+        *(
+            event(10, Change.RAISED, "new"),
+            event(40, Change.CLEARED, "new"),
+            event(11.5, Change.RAISED, "new"),
+        ),
+        *(event(50, Change.CLEARED, "new"), event(51, Change.RAISED, "new")),
+    ]
+    found = [(each.subject.place.zone, each.start_s) for each in incidents(events, Span(0, 99), [])]
+    assert found == [("other", 11), ("new", 11.5), ("new", 51)]
+
+
 def test_a_zone_is_not_blind_before_it_was_drawn_or_after_it_was_removed(log):
     with closing(LogFolder(log)) as folder:
-        reading = Reading(PLACE[0], "new", Status.OK, "m", Origin.LIVE, 3)
-        folder.write(Row(START + timedelta(seconds=second), reading, True) for second in range(450, 530))
+        new = reading((PLACE.name, "new"), 3)
+        folder.write(Row(START + timedelta(seconds=second), new, True) for second in range(450, 530))
     with open_archive(log) as archive:
-        summary = summarise(archive, reading.place, archive.span())
+        summary = summarise(archive, new.place, archive.span)
     assert (summary.watched, summary.blind) == (Span(START_S + 450, START_S + 530), [])
 
 
@@ -133,23 +146,14 @@ def test_a_record_of_schema_1_opens_whole_and_is_appended_to(tmp_path):
             "NULL, ?, '2026-03-01T19:30:00+00:00', 'c', 'all', 'ok', ?, NULL, NULL, NULL, 0.1, 'm', 'live', 0"
         )
         record.executemany(f"INSERT INTO readings VALUES ({values})", [(START_S + k, k) for k in range(90)])
+    untouched = (tmp_path / "record.sqlite").read_bytes()
     with open_archive(tmp_path) as archive:
-        assert archive.span() == Span(START_S, START_S + 90)
+        assert archive.span == Span(START_S, START_S + 90)
+    assert (tmp_path / "record.sqlite").read_bytes() == untouched
     with closing(LogFolder(tmp_path)) as folder:
-        assert (
-            folder.write(
-                [
-                    Row(
-                        START + timedelta(seconds=90),
-                        Reading("c", "all", Status.OK, "m", Origin.LIVE, 7),
-                        True,
-                    )
-                ]
-            )
-            is None
-        )
+        assert folder.write([Row(START + timedelta(seconds=90), reading(Place("c"), 7), True)]) is None
     with open_archive(tmp_path) as archive:
-        curve = archive.curve(("c", "all"), Span(START_S, START_S + 86400), 1440)
+        curve = archive.curve(Place("c"), Span(START_S, START_S + 86400), 1440)
     assert (curve.figures["count"][:2].tolist(), (60 * curve.known_share[:2]).round().tolist()) == (
         [59, 89],
         [60, 31],

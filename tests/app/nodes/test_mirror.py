@@ -1,60 +1,59 @@
-"""A node's real desk and a watcher's, joined by messages that a test can lose."""
+"""A node's real alarms and a watcher's, joined by messages that a test can lose."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdgauge.alarms.desk import AlarmDesk, Moment
-from crowdgauge.alarms.events import Change, Kind, Subject, in_brief
-from crowdgauge.nodes.commands import obey
+from crowdgauge.alarms.events import Change, Subject, in_brief
+from crowdgauge.alarms.kinds import Kind
+from crowdgauge.alarms.state import Alarms
 from crowdgauge.nodes.messages import AlarmEvent, Readings
-from crowdgauge.nodes.mirror import Mirror
-from crowdgauge.reading import Level, Limits, Origin, Reading, Status
+from crowdgauge.nodes.mirror import Mirror, obey
+from crowdgauge.readings import Level, Place
 from crowdgauge.venue.model import EMPTY_VENUE
+from tests.rigs.readings import reading
+from tests.rigs.stepped import SteppedClock
 
 NODE = EMPTY_VENUE.changed(alarms={"dwell_s": 0, "clear_s": 1})
 WATCHER = EMPTY_VENUE.changed(mqtt={"broker": "mqtt://127.0.0.1", "watch": ["north"]})
-THERE, HERE = Subject(Kind.CROWD, "gate", "barrier"), Subject(Kind.CROWD, "north/gate", "barrier")
+THERE, HERE = (
+    Subject(Kind.CROWD, Place("gate", "barrier")),
+    Subject(Kind.CROWD, Place("gate", "barrier", "north")),
+)
 CALM, WARNING, CRITICAL = 10, 95, 120
 
 
 class Pair:
     def __init__(self, clock_ahead_s=0):
-        self.now_s, self.ahead_s, self.recent, self.commands, self.story = 1.8e9, clock_ahead_s, [], [], []
-        self.node = AlarmDesk(lambda: self.moment(clock_ahead_s))
-        self.node.listeners.append(self.recent.append)
+        self.clock, self.node_clock = SteppedClock(0), SteppedClock(clock_ahead_s)
+        self.recent, self.commands, self.story, self.now_s = [], [], [], 1.8e9
+        self.clock.now_s = self.node_clock.now_s = self.now_s
+        self.node = Alarms(self.node_clock, self.recent.append)
         self.start_watcher()
 
-    def moment(self, ahead_s=0):
-        return Moment(self.now_s, datetime.fromtimestamp(self.now_s + ahead_s, UTC))
-
     def start_watcher(self):
-        self.watcher = AlarmDesk(self.moment)
-        self.watcher.restore(self.story)
+        self.watcher = Alarms(self.clock, self.story.append)
+        self.watcher.restore(replace(each, subject=each.subject.as_recorded()) for each in self.story)
         self.watcher.update([], WATCHER)
-        self.watcher.listeners.append(self.story.append)
         self.mirror = Mirror("north", self.watcher, self.commands.append, self.now_s)
-        self.watcher.ask_node = lambda _, event: self.mirror.ask(event)
 
     def goes(self, *counts, linked=True):
         for count in counts:
-            self.now_s += 5
+            self.now_s = self.clock.now_s = self.node_clock.now_s = self.now_s + 5
             while self.commands and linked:
-                obey(self.node, self.commands.pop(0))
+                obey(self.node, self.commands.pop(0)[1])
             self.commands.clear()
-            limits = Limits(count=(70, 90, 100))
-            self.node.update(
-                [Reading("gate", "barrier", Status.OK, "m", Origin.LIVE, count, limits=limits)], NODE
-            )
+            self.node.update([reading(THERE.place, count, limits={"count": (70, 90, 100)})], NODE)
             if linked:
-                told = {"standing": in_brief(self.node.standing()), "recent": self.recent}
+                told = {"standing": in_brief(self.node.state().standing), "recent": self.recent}
                 message = Readings(
                     version=1,
                     node="north",
                     run="1",
-                    time=self.moment(self.ahead_s).local,
+                    time=datetime.fromtimestamp(self.node_clock.unix_s(), UTC),
                     uptime_s=0,
                     readings=(),
                     **{key: tuple(map(AlarmEvent.of, events)) for key, events in told.items()},
@@ -63,7 +62,7 @@ class Pair:
         return self
 
     def acknowledge(self):
-        self.watcher.acknowledge(self.watcher.alarm(HERE), "Control", "on my way")
+        self.mirror.ask(self.watcher.acknowledge(self.watcher.alarm(HERE), "Control", "on my way"))
         return self
 
     def changes(self):
@@ -73,12 +72,12 @@ class Pair:
 @pytest.mark.parametrize("clock_ahead_s", [0, -86400, 86400])
 def test_an_alarm_sounds_at_the_watcher_in_its_own_time_and_the_answer_reaches_the_node(clock_ahead_s):
     pair = Pair(clock_ahead_s).goes(CALM, WARNING)
-    assert (pair.watcher.alarm(HERE).raised_s, pair.watcher.soundings) == (pair.now_s, 1)
+    assert (pair.watcher.alarm(HERE).raised_s, pair.watcher.state().soundings) == (pair.now_s, 1)
     pair.acknowledge().goes(WARNING, WARNING)
     assert pair.node.alarm(THERE).acknowledged_by == "Control"
     pair.goes(CRITICAL, CALM)
     assert pair.changes() == [Change.RAISED, Change.ACKNOWLEDGED, Change.ESCALATED, Change.CLEARED]
-    assert pair.watcher.soundings == 2
+    assert pair.watcher.state().soundings == 2
 
 
 def test_an_alarm_that_came_and_went_without_the_broker_is_in_the_watchers_history():
@@ -110,7 +109,7 @@ def test_a_restarted_watcher_goes_on_with_the_same_alarm():
 
 def test_a_zone_that_swings_all_day_does_not_lengthen_the_message():
     pair = Pair().goes(WARNING, *[CRITICAL, 85] * 30)
-    assert [each.change for each in in_brief(pair.node.standing())] == [
+    assert [each.change for each in in_brief(pair.node.state().standing)] == [
         Change.RAISED,
         Change.ESCALATED,
         Change.EASED,
@@ -120,11 +119,11 @@ def test_a_zone_that_swings_all_day_does_not_lengthen_the_message():
 
 def test_shelving_is_done_by_the_node():
     pair = Pair(3600).goes(WARNING)
-    pair.watcher.shelve(HERE, 900, "Control")
+    pair.mirror.ask(pair.watcher.shelve(HERE, 900, "Control"))
     assert pair.watcher.alarm(HERE).level is Level.WARNING
-    (shelf,) = pair.goes(WARNING).watcher.shelves()
-    assert (shelf.until_s, pair.watcher.alarms(), pair.node.alarms()) == (pair.now_s + 900, [], [])
-    pair.watcher.unshelve(HERE)
+    (shelf,) = pair.goes(WARNING).watcher.state().shelves
+    assert (shelf.until_s, pair.watcher.alarm(HERE), pair.node.alarm(THERE)) == (pair.now_s + 900, None, None)
+    pair.mirror.ask(pair.watcher.unshelve(HERE))
     assert pair.goes(WARNING).watcher.alarm(HERE)
 
 
@@ -132,7 +131,7 @@ _STEP = st.tuples(st.sampled_from([CALM, WARNING, CRITICAL]), st.booleans(), st.
 
 
 @given(st.lists(_STEP, max_size=25))
-def test_whatever_is_lost_both_desks_come_to_agree_and_then_rest(steps):
+def test_whatever_is_lost_both_sides_come_to_agree_and_then_rest(steps):
     pair, count = Pair(), CALM
     for count, linked, act in steps:
         pair.goes(count, linked=linked)
@@ -145,6 +144,7 @@ def test_whatever_is_lost_both_desks_come_to_agree_and_then_rest(steps):
     told = len(pair.goes(count, count).story)
     pair.goes(count)
     there, here = (
-        [(each.level, each.acknowledged_by) for each in desk.alarms()] for desk in (pair.node, pair.watcher)
+        [(each.level, each.acknowledged_by) for each in side.state().raised.values()]
+        for side in (pair.node, pair.watcher)
     )
     assert (here, len(pair.story)) == (there, told)

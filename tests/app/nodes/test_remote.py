@@ -1,23 +1,20 @@
 import json
-import time
-from datetime import datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdgauge.alarms.desk import AlarmDesk, Moment
-from crowdgauge.alarms.events import headline
-from crowdgauge.nodes.fleet import Fleet
 from crowdgauge.nodes.messages import Heard
 from crowdgauge.nodes.remote import RemoteNode
-from crowdgauge.reading import MAX_AGE_S, Level, Status
+from crowdgauge.readings import MAX_AGE_S, Level, Place, Status
+from crowdgauge.station.station import Station
 from crowdgauge.venue.model import EMPTY_VENUE
 from tests.rigs.simulated_node import message, zone
+from tests.rigs.stepped import SteppedClock
 
 
 def hear(node, now_s, uptime_s, *readings, **more):
-    node.hear(Heard.parse(message(uptime_s, list(readings), **more)), now_s)
+    node.hear(Heard.parse(message(uptime_s, list(readings), **more), "north"), now_s)
 
 
 def shown(node, now_s):
@@ -39,7 +36,11 @@ def test_a_node_is_live_while_it_sends_and_unknown_when_silent_whatever_its_cloc
     for second in range(3):
         hear(node, 100 + second, second, zone(count=95), clock_ahead_s=clock_ahead_s)
     (reading,) = node.readings(102.5)
-    assert (reading.place, reading.count, reading.level) == (("north/gate", "barrier"), 95, Level.WARNING)
+    assert (reading.place, reading.count, reading.level) == (
+        Place("gate", "barrier", "north"),
+        95,
+        Level.WARNING,
+    )
     assert shown(node, 105.1) == [(Status.OFFLINE, None)]
     assert node.readings(105.1)[0].level is Level.UNKNOWN
 
@@ -81,6 +82,13 @@ def test_a_restarted_node_is_live_again_but_two_of_one_name_are_not(node):
     assert shown(node, 104) == [(Status.ERROR, None)]
 
 
+@pytest.fixture
+def watcher(counter):
+    station = Station(counter, clock=SteppedClock())
+    station.watch(EMPTY_VENUE.changed(mqtt={"broker": "mqtt://broker.example", "watch": ["north"]}))
+    return station
+
+
 def changed(**changes):
     return message(1, [zone() | changes])
 
@@ -120,19 +128,17 @@ def with_event(**changes):
     ],
     ids=lambda _: "",
 )
-def test_a_malformed_message_is_dropped_and_counted(payload):
-    fleet = Fleet(AlarmDesk(lambda: Moment(0, datetime.now().astimezone())))
-    fleet.watch(["north"])
-    fleet.receive("north", "readings", payload, False)
-    assert fleet.dropped == 1
-    fleet.receive(
+def test_a_malformed_message_is_dropped_and_counted(watcher, payload):
+    watcher.hear("north", "readings", payload, False)
+    assert watcher.snapshot().nodes.dropped == 1
+    watcher.hear(
         "north",
         "readings",
         json.dumps(json.loads(with_event()) | {"later": 1, "uptime_s": 2}).encode(),
         False,
     )
-    assert fleet.dropped == 1
-    assert fleet.notes() == ["Malformed messages dropped: 1."]
+    assert watcher.snapshot().nodes.dropped == 1
+    assert watcher.snapshot().nodes.notes == ("Malformed messages dropped: 1.",)
 
 
 def test_what_a_later_release_adds_costs_nothing_that_is_understood(node):
@@ -154,21 +160,20 @@ def test_what_a_later_release_adds_costs_nothing_that_is_understood(node):
     ]
 
 
-def test_an_unknown_kind_of_alarm_sounds_and_is_answered_by_its_own_name():
-    desk, sent = AlarmDesk(lambda: Moment(0, datetime.now().astimezone())), []
-    fleet = Fleet(desk)
-    fleet.watch(["north"])
-    fleet.send = lambda _, command: sent.append(command)
-    desk.update([], EMPTY_VENUE.changed(mqtt={"broker": "mqtt://broker.example", "watch": ["north"]}))
+def test_an_unknown_kind_of_alarm_sounds_and_is_answered_by_its_own_name(watcher):
     standing = [
         *json.loads(with_event(kind="counter_flow", level="emergency"))["standing"],
         *json.loads(with_event(kind="counter_flow", change="reminded"))["standing"],
     ]
     for uptime_s in (1, 2):
-        fleet.receive("north", "readings", message(uptime_s, standing=standing), False)
-        time.sleep(0.45)
-    (alarm,) = desk.alarms()
-    assert (headline(alarm.subject.kind, alarm.level), alarm.level) == ("Counter flow", Level.CRITICAL)
-    assert (desk.soundings, fleet.dropped, fleet.readings()[0].count) == (1, 0, 30)
-    desk.acknowledge(alarm, "Control")
-    assert json.loads(sent[0].model_dump_json())["kind"] == "counter_flow"
+        watcher.hear("north", "readings", message(uptime_s, standing=standing), False)
+        watcher.clock.passes(1)
+    (alarm,) = watcher.snapshot().alarms.raised.values()
+    assert (alarm.subject.kind.headline(alarm.level), alarm.level) == ("Counter flow", Level.CRITICAL)
+    assert (
+        watcher.snapshot().alarms.soundings,
+        watcher.snapshot().nodes.dropped,
+        watcher.snapshot().nodes.readings[0].count,
+    ) == (1, 0, 30)
+    watcher.acknowledge(alarm, "Control")
+    assert json.loads(watcher.take_commands()[0][1].model_dump_json())["kind"] == "counter_flow"

@@ -7,26 +7,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdgauge.reading import Limits, Origin, Reading, Status
+from crowdgauge.readings import Status
 from crowdgauge.records.log_folder import LogFolder
 from crowdgauge.records.names import as_folder_name
 from crowdgauge.records.record import Row
 from crowdgauge_engine.errors import UserError
 from tests.rigs.program import logged_rows, recorded
+from tests.rigs.readings import reading
 
 EVENING = datetime.fromisoformat("2027-03-01T19:30:05+01:00")
-STANDING = Limits(density=(2, 4, 5))
+STANDING = {"density": (2, 4, 5)}
 SECOND = timedelta(seconds=1)
 
 
 def counted(time, count=84.2, camera="north-gate", zone="barrier", in_csv=True):
-    return [
-        Row(
-            time,
-            Reading(camera, zone, Status.OK, "haf-lite", Origin.LIVE, count, 2.111, 3.4, STANDING, 0.21),
-            in_csv,
-        )
-    ]
+    now = reading((camera, zone), count, 2.111, 3.4, model="haf-lite", limits=STANDING, age_s=0.21)
+    return [Row(time, now, in_csv)]
 
 
 def logged_counts(folder):
@@ -45,7 +41,7 @@ def day_file(tmp_path):
 
 
 def test_rows_have_the_documented_form_and_append_across_restarts(tmp_path, day_file):
-    offline = Reading("north-gate", "barrier", Status.OFFLINE, "haf-lite", Origin.LIVE, limits=STANDING)
+    offline = reading(("north-gate", "barrier"), Status.OFFLINE, model="haf-lite", limits=STANDING)
     for rows in (counted(EVENING), [Row(EVENING + SECOND, offline, True)]):
         with closing(LogFolder(tmp_path)) as log:
             assert log.write(rows) is None

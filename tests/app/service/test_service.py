@@ -3,15 +3,14 @@ import re
 import signal
 import socket
 import threading
-import time
 from dataclasses import replace
 
 import psutil
 
-from crowdgauge.monitoring.monitor import OVERLOAD
+from crowdgauge import health
 from crowdgauge.records import diagnostics
-from crowdgauge.service import station as stations
-from crowdgauge.service.station import running_station
+from crowdgauge.service.running import running
+from crowdgauge.station.station import Station
 from crowdgauge.venue.loading import venue_from
 from tests.rigs.program import logged_rows, press, run, started, wait_for
 
@@ -43,7 +42,7 @@ def test_under_systemd_it_reports_feeds_the_watchdog_and_stops_cleanly(rtsp_came
 
 
 class Burdened:
-    """The real back end on a far slower computer, or on one that hangs."""
+    """The real back end on a computer that hangs."""
 
     def __init__(self, backend, wait):
         self._backend, self._wait = backend, wait
@@ -57,33 +56,19 @@ class Burdened:
 
 
 def test_counting_that_hangs_is_unknown_and_starves_the_watchdog(counter, rtsp_camera, monkeypatch):
-    monkeypatch.setattr(stations, "STUCK_AFTER_S", 2)
+    monkeypatch.setattr(health, "STUCK_AFTER_S", 2)
     works = threading.Event()
     works.set()
-    with running_station(
-        replace(counter, backend=Burdened(counter.backend, works.wait)), None, 0.2
-    ) as station:
-        station.monitor.watch(venue_from([rtsp_camera.url()]))
-        wait_for(lambda: station.monitor.views()[0].density and not station.stuck())
+    with running(Station(replace(counter, backend=Burdened(counter.backend, works.wait)), 0.2)) as (
+        station,
+        _,
+    ):
+        station.watch(venue_from([rtsp_camera.url()]))
+        wait_for(lambda: station.snapshot().views[0].density and not station.snapshot().stuck)
         works.clear()
-        wait_for(lambda: station.stuck() == ["counting"] and station.monitor.views()[0].unknown)
+        wait_for(lambda: station.snapshot().stuck == ("Counting",) and station.snapshot().views[0].unknown)
         works.set()
-        wait_for(lambda: not station.stuck())
-
-
-def test_too_many_cameras_slow_evenly_and_raise_an_alarm(counter, rtsp_camera):
-    slow = replace(counter, backend=Burdened(counter.backend, lambda: time.sleep(0.35)))
-    with running_station(slow, None, 0.2) as station:
-        monitor = station.monitor
-        venue = venue_from([rtsp_camera.url()] * 4).changed(alarms={"dwell_s": 1, "clear_s": 1})
-        monitor.watch(venue)
-        assert "once a second" in wait_for(lambda: monitor.desk.alarm(OVERLOAD)).note
-        assert "overload" in station.ailing()
-        rates = [each.counts_per_s for each in monitor.speeds().values()]
-        assert len(rates) == 4
-        assert max(rates) < min(1.3 * min(rates), 0.9)
-        monitor.watch(venue.changed(cameras=venue.cameras[:1]))
-        wait_for(lambda: monitor.desk.alarm(OVERLOAD) is None)
+        wait_for(lambda: not station.snapshot().stuck)
 
 
 def test_diagnostics_rotate_and_hold_no_exceptions_text(tmp_path, monkeypatch):

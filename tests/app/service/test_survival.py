@@ -12,6 +12,7 @@ import pytest
 
 from crowdgauge.history.archive import open_archive
 from crowdgauge.history.summary import NOT_RECORDED, summarise
+from crowdgauge.readings import Place
 from tests.rigs.program import crowded_venue, logged_rows, recorded, run, started, wait_for
 from tests.rigs.receiver import receiver
 from tests.rigs.set_clock import SettableClock
@@ -61,7 +62,7 @@ def test_kill_9_costs_at_most_two_seconds_and_no_alarm(rtsp_camera, tmp_path):
     assert_that_the_log_is_the_record(log)
     assert len(set(seconds := recorded(log, f"SELECT unix_s {BARRIER}"))) == len(seconds)
     with open_archive(log) as archive:
-        last = summarise(archive, ("gate", "barrier"), archive.span()).blind[-1]
+        last = summarise(archive, Place("gate", "barrier"), archive.span).blind[-1]
     assert (last.span.start_s <= kills_s[-1] + 1, NOT_RECORDED in last.causes) == (True, True)
     run("report", log, "--out", tmp_path / "report.html")
     assert NOT_RECORDED in (tmp_path / "report.html").read_text()

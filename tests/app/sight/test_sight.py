@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from benchmarks import footage, spoilers
-from crowdgauge.alarms.events import Kind
-from crowdgauge.reading import Status
+from crowdgauge.alarms.kinds import Kind
+from crowdgauge.readings import Status
 from crowdgauge.sight.collapse import CollapseWatch
 from crowdgauge_training.simulation.venue import SimulatedVenue
 from tests.rigs.watching import Watching
@@ -40,10 +40,10 @@ def test_a_hidden_crowd_is_unknown_with_its_cause_and_keeps_its_alarm(counter, c
     readings = watch(watching, footage.spoilt(crowd, spoil, 1, over_s))
     assert min(each.count for each in readings if each.count is not None) > 0.7 * readings[0].count
     assert readings[-1].count is None
-    assert any(word in readings[-1].reason for word in cause.split("|"))
+    assert any(word in readings[-1].unknown.reason for word in cause.split("|"))
     assert watching.crowd_story()[0] == "raised"
     assert "cleared" not in watching.crowd_story()
-    assert Kind.SIGHT in {each.subject.kind for each in watching.desk.alarms()}
+    assert Kind.SIGHT in {each.subject.kind for each in watching.alarms.state().raised.values()}
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_only_the_hidden_zone_and_the_whole_view_are_unknown_and_only_while_hidd
     watching = Watching(counter, zones={"left": LEFT, "right": RIGHT})
     watch(watching, footage.spoilt(crowd, spoilers.cloth, 0.45, 1))
     assert [each.status for each in watching.view.readings] == [Status.OBSCURED, Status.OBSCURED, Status.OK]
-    assert [each.subject.zone for each in watching.desk.alarms()] == ["left"]
+    assert [each.subject.place.zone for each in watching.alarms.state().raised.values()] == ["left"]
     watching.sees(crowd(31), 31)
     assert {each.status for each in watching.view.readings} == {Status.OK}
 

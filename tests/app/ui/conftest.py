@@ -4,7 +4,8 @@ import keyring
 import pytest
 from keyring.backend import KeyringBackend
 
-from crowdgauge.service.station import running_station
+from crowdgauge.service.running import running
+from crowdgauge.station.station import Station
 from crowdgauge.ui import theme
 from crowdgauge.ui.main_window import MainWindow
 from crowdgauge.ui.preferences import Preferences
@@ -36,8 +37,8 @@ def open_window(qtbot, qapp, counter):
 
         def opened():
             run.close()
-            station = run.enter_context(running_station(counter, None, 0))
-            window = MainWindow(station.monitor, station.recorder, Preferences())
+            station, recorder = run.enter_context(running(Station(counter)))
+            window = MainWindow(station, recorder, Preferences())
             qtbot.addWidget(window)
             with qtbot.waitActive(window):
                 window.show()

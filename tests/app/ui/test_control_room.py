@@ -5,10 +5,11 @@ import pytest
 from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtWidgets import QApplication, QMessageBox, QPushButton
 
-from crowdgauge.alarms.events import Change, Kind
+from crowdgauge.alarms.events import Change
+from crowdgauge.alarms.kinds import Kind
 from crowdgauge.history.archive import open_archive
 from crowdgauge.history.incidents import incidents
-from crowdgauge.reading import Level
+from crowdgauge.readings import Level
 from crowdgauge.ui.alarms.shelving import ShelveForm
 from crowdgauge.ui.preferences import Preferences
 from crowdgauge.ui.setup.alarm_settings import AlarmSettingsForm
@@ -22,6 +23,7 @@ from crowdgauge_training.simulation.pinhole import PinholeCamera
 from tests.rigs.operator import (
     PATIENCE_MS,
     all_text,
+    choose,
     choose_path,
     click,
     drag,
@@ -105,7 +107,11 @@ def test_the_whole_job_from_a_new_camera_to_an_alarm_survives_a_restart(
     assert camera.landmarks
     (row,) = window.banner.rows.values()
     qtbot.waitUntil(
-        lambda: bool(re.match(r"\d+ people, .*per m², limit 3 .*acknowledged by Control", row.details.text()))
+        lambda: bool(
+            re.match(
+                r"\d+ people, .*per m²( at the peak)?, limit 3 .*acknowledged by Control", row.details.text()
+            )
+        )
     )
     assert window.siren.soundings == 0
     press(qtbot, window, "2")
@@ -161,7 +167,7 @@ def test_the_drills_surge_is_one_alarm_that_escalates_and_the_report_shows_it_an
     qtbot.wait(1500)
 
     with open_archive(log) as archive:
-        found = incidents(archive.events(), archive.span(), archive.places())
+        found = incidents(archive.events(), archive.span, archive.places())
         query = "SELECT min(unix_s - age_s) FROM readings WHERE zone = 'Barrier' AND level = ?"
         crossed_s = [
             archive.record.execute(query, (level,)).fetchone()[0] for level in ("warning", "critical")
@@ -176,7 +182,7 @@ def test_the_drills_surge_is_one_alarm_that_escalates_and_the_report_shows_it_an
         5 - 1.5 <= event.unix_s - level_s <= 5 + 5
         for event, level_s in zip(surge.events, crossed_s, strict=True)
     )
-    assert [each.subject.camera for each in found if each.subject.kind is Kind.SIGHT] == ["North gate"]
+    assert [each.subject.place.name for each in found if each.subject.kind is Kind.SIGHT] == ["North gate"]
 
     press(qtbot, window, "R")
     qtbot.waitUntil(lambda: window.pages.history.loaded is not None)
@@ -244,7 +250,7 @@ def test_outlines_are_drawn_dragged_undone_and_refused_where_they_are_entered(qt
 
 
 def test_settings_groups_and_shelving_are_set_with_the_mouse(qtbot, window, hall, rtsp_camera):
-    window.edit_alarm_settings()
+    choose(window, "Alarm settings…")
     form = visible(window, AlarmSettingsForm)
     click(qtbot, form.tabs.tabBar(), form.tabs.tabBar().tabRect(1).center())
     for value, saved in ((9, False), (2.5, True)):
@@ -252,7 +258,7 @@ def test_settings_groups_and_shelving_are_set_with_the_mouse(qtbot, window, hall
         type_into(qtbot, form.presets["standing"][0], value)
         click(qtbot, form.confirm)
         assert ("standing = [2.5, 4.0, 5.0]" in hall.read_text()) == saved
-    window.edit_groups()
+    choose(window, "Groups of zones…")
     form = visible(window, GroupForm)
     type_into(qtbot, form.name, "Inside")
     click(
@@ -266,7 +272,7 @@ def test_settings_groups_and_shelving_are_set_with_the_mouse(qtbot, window, hall
     (group,) = load_venue(hall).groups
     assert (group.zones, group.capacity) == ((("Hall", "all"),), 1200)
 
-    window.edit_camera()
+    choose(window, "Edit camera…")
     dialog = visible(window, CameraDialog)
     assert PASSWORD_CORE not in dialog.address.text()
     enter(qtbot, dialog.name, "inside")

@@ -2,14 +2,15 @@
 
 from contextlib import ExitStack
 
-from crowdgauge.alarms.events import Kind, Subject
-from crowdgauge.nodes.fleet import BROKER
+from crowdgauge.alarms.events import BROKER_CONTACT, Subject, contact_with
+from crowdgauge.alarms.kinds import Kind
+from crowdgauge.readings import Place
 from crowdgauge.records.log_folder import default_folder
 from tests.rigs.operator import PATIENCE_MS, all_text, click, enter, type_into
 from tests.rigs.program import crowded_venue, logged_rows, recorded, started
 from tests.rigs.set_clock import SettableClock
 
-NORTH, SOUTH = (Subject(Kind.CROWD, f"{node}/gate", "barrier") for node in ("north", "south"))
+NORTH, SOUTH = (Subject(Kind.CROWD, Place("gate", "barrier", node)) for node in ("north", "south"))
 
 
 def test_two_nodes_and_a_window_work_through_a_broker_restart_and_a_nodes_death(
@@ -24,7 +25,7 @@ def test_two_nodes_and_a_window_work_through_a_broker_restart_and_a_nodes_death(
         qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def board():
-        return {row.place[0]: (row.word, bool(row.count)) for row in window.dashboard.board.rows}
+        return {row.place.full_name: (row.word, bool(row.count)) for row in window.dashboard.board.rows}
 
     def answer(subject):
         row = window.banner.rows[subject]
@@ -52,7 +53,7 @@ def test_two_nodes_and_a_window_work_through_a_broker_restart_and_a_nodes_death(
 
         broker.kill()
         until(lambda: board() == {"north/gate": unknown, "south/gate": unknown})
-        until(lambda: set(window.banner.rows) == {NORTH, SOUTH, BROKER})
+        until(lambda: set(window.banner.rows) == {NORTH, SOUTH, BROKER_CONTACT})
         answer(NORTH)
         broker.start()
         until(lambda: answers_at("north") == [("Control", "gates opened")])
@@ -61,7 +62,7 @@ def test_two_nodes_and_a_window_work_through_a_broker_restart_and_a_nodes_death(
 
         south.kill()
         until(lambda: board() == {"north/gate": live, "south/gate": unknown})
-        until(lambda: set(window.banner.rows) == {NORTH, SOUTH, Subject(Kind.CONTACT, "south", "all")})
+        until(lambda: set(window.banner.rows) == {NORTH, SOUTH, contact_with("south")})
         assert "no contact" in window.banner.rows[SOUTH].details.text()
         start("south", SettableClock(tmp_path, -7200).env)
         until(lambda: board()["south/gate"] == live and set(window.banner.rows) == {NORTH, SOUTH})
@@ -71,7 +72,7 @@ def test_two_nodes_and_a_window_work_through_a_broker_restart_and_a_nodes_death(
     window.pages.show_history()
     until(lambda: window.pages.history.loaded)
     crowds = [each for each in window.pages.history.loaded.alarms if each.subject.kind is Kind.CROWD]
-    assert sorted((each.subject.camera, len(each.acknowledgements)) for each in crowds) == [
+    assert sorted((each.subject.place.name, len(each.acknowledgements)) for each in crowds) == [
         ("north/gate", 1),
         ("south/gate", 1),
     ]

@@ -5,8 +5,8 @@ import pytest
 from PyQt6.QtCore import QPoint, QPointF, Qt
 from PyQt6.QtGui import QWheelEvent
 
+from crowdgauge.presenting.overlay import overlay_bgra
 from crowdgauge.ui.live.count_plot import CountPlot
-from crowdgauge.ui.live.overlay import overlay_bgra
 from crowdgauge.ui.live.recent_counts import SPAN_S, RecentCounts
 from crowdgauge.ui.time_axis import TimeAxis
 from crowdgauge_engine.counter import DensityMap

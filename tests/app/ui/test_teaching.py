@@ -3,7 +3,7 @@ import pytest
 from PyQt6.QtCore import QPoint, QPointF, Qt
 from PyQt6.QtGui import QWheelEvent
 
-from crowdgauge.monitoring import collecting
+from crowdgauge.counting import collecting
 from crowdgauge.ui.teach import lesson
 from crowdgauge.ui.teach.job import Job
 from crowdgauge.venue.loading import load_venue

@@ -2,8 +2,8 @@ import re
 
 import cv2
 import numpy as np
-from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QLabel, QMessageBox
+from PyQt6.QtCore import Qt, QUrl
+from PyQt6.QtWidgets import QLabel, QMessageBox, QTextBrowser
 
 from crowdgauge.ui.setup.camera_dialog import CameraDialog
 from crowdgauge.venue.loading import venue_from
@@ -185,3 +185,11 @@ def test_size_and_opacity_are_remembered(open_window):
     second = open_window()
     assert second.height() == size.height()
     assert second.dashboard.slider.value() == 25
+
+
+def test_help_opens_the_manual_and_its_links_lead_on(qtbot, window):
+    press(qtbot, window, Qt.Key.Key_F1, Qt.KeyboardModifier.NoModifier)
+    manual = visible(window, QTextBrowser)
+    assert "safety manager" in manual.toPlainText()
+    manual.setSource(QUrl("first-event.md"))
+    assert "Draw a zone" in manual.toPlainText()

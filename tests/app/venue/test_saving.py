@@ -5,8 +5,8 @@ import pytest
 
 from crowdgauge.capture.login import Login
 from crowdgauge.capture.source import parse_source, with_login
-from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.open_venue import OpenVenue
+from crowdgauge.service.open_venue import OpenVenue
+from crowdgauge.station.station import Station
 from crowdgauge.venue.camera import Mask, Zone
 from crowdgauge.venue.hours import Hours
 from crowdgauge.venue.loading import camera_for, load_venue
@@ -94,8 +94,8 @@ def test_a_save_that_fails_half_way_leaves_the_old_file(file, monkeypatch):
 
 
 def test_no_typed_password_reaches_the_file_even_without_a_keyring(counter):
-    with closing(Monitor(counter)) as monitor:
-        venue = OpenVenue(monitor)
+    with closing(Station(counter)) as station:
+        venue = OpenVenue(station)
         venue.change_camera(camera_for(parse_source("rtsp://j.doe:hunter2@127.0.0.1:9/1")), None)
         assert "keyring is missing" in venue.unsaved
         assert 'source = "rtsp://127.0.0.1:9/1"\nuser = "j.doe"' in venue.file.path.read_text()

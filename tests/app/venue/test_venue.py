@@ -4,12 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdgauge.capture.source import parse_source
-from crowdgauge.reading import Level, Origin, Reading, Status
+from crowdgauge.measuring.geometry import area, cell_shares
+from crowdgauge.readings import Level, Status
 from crowdgauge.venue.camera import CameraSettings, Zone
-from crowdgauge.venue.geometry import area, cell_shares
 from crowdgauge.venue.loading import load_venue
 from crowdgauge.venue.model import EMPTY_VENUE
 from crowdgauge_engine.errors import UserError
+from tests.rigs.readings import reading
 
 VENUE = """version = 1
 
@@ -99,4 +100,7 @@ def test_the_level_is_the_worse_of_density_and_capacity(limits, count, level):
     status, density = (
         (Status.OK, count / zone.area_m2 if zone.area_m2 else None) if count else (Status.DARK, None)
     )
-    assert Reading("c", "z", status, "m", Origin.LIVE, count, density, limits=found).level is level
+    assert (
+        reading(("c", "z"), *((count, density) if status is Status.OK else (status,)), limits=found).level
+        is level
+    )

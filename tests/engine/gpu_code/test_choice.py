@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.reading import Status
+from crowdgauge.readings import Status
+from crowdgauge.station.station import Station
 from crowdgauge.venue.loading import venue_from
 from crowdgauge_engine.backends import BackendName, candidates, supervisor, worker
 from crowdgauge_engine.backends.candidates import Candidate
-from crowdgauge_engine.backends.interface import Duty
+from crowdgauge_engine.backends.interface import Building
 from crowdgauge_engine.backends.openvino_cpu import OpenVinoBackend
 from crowdgauge_engine.backends.tensorrt_gpu.cache import cache_folder
 from crowdgauge_engine.bundle import load_bundle
@@ -36,7 +36,7 @@ def switches(tmp_path, monkeypatch):
 
 
 def opened(name=BackendName.AUTO, live=False):
-    return closing(Counter.open(backend=name, duty=Duty(live)))
+    return closing(Counter.open(backend=name, building=Building(live)))
 
 
 def test_the_cpu_counts_during_the_build_and_then_cameras_share_batches(switches, crowd_frames):
@@ -81,12 +81,12 @@ def test_a_crowd_in_the_wrong_place_fails_the_trial_and_a_named_back_end_does_no
 
 
 def test_a_gpu_that_dies_gives_unknown_readings_and_then_a_visible_fallback(switches, rtsp_camera, caplog):
-    with opened(live=True) as counter, closing(Monitor(counter)) as monitor:
+    with opened(live=True) as counter, closing(Station(counter)) as station:
 
         def status():
-            return monitor.views()[0].readings[0].status
+            return station.snapshot().views[0].readings[0].status
 
-        monitor.watch(venue_from([rtsp_camera.url()]))
+        station.watch(venue_from([rtsp_camera.url()]))
         wait_for(lambda: counter.backend.description == PLUGIN and status() is Status.OK)
         (switches / "dies").touch()
         wait_for(lambda: status() is Status.ERROR, every_s=0.001)

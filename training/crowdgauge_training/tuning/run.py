@@ -38,7 +38,7 @@ class Job:
     out: Path
 
 
-def run(job: Job, say: Callable[[str], None]) -> Verdict:
+def run(job: Job, say: Callable[[str], None], on_steps: Callable[[int, int, float], None]) -> Verdict:
     """Nothing is written until the very end, and then whole."""
     cv2.setNumThreads(1)  # Crops are too small to share among threads, and PyTorch wants the cores.
     old, settings = job.parent.card, Settings(steps=job.steps or Settings.steps)
@@ -52,7 +52,7 @@ def run(job: Job, say: Callable[[str], None]) -> Verdict:
     def on_step(step: int, loss: float) -> None:
         losses.append(loss)
         if step % _LINE_EVERY_STEPS == 0 or step == settings.steps:
-            say(f"Step {step}/{settings.steps}: loss {sum(losses) / len(losses):.3f}")
+            on_steps(step, settings.steps, sum(losses) / len(losses))
             losses.clear()
 
     network = from_bundle(job.parent)

@@ -1,18 +1,18 @@
 """The alarms, above every page."""
 
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QFrame, QLineEdit, QScrollArea, QVBoxLayout, QWidget
 
-from crowdgauge.alarms.events import Alarm, Event, Kind, Subject, headline
-from crowdgauge.clock import duration_text, local_time
-from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.nodes.fleet import BROKER
-from crowdgauge.reading import WHOLE_FRAME, Level, Place, Reading, Status, figures_text, place_name
-from crowdgauge.ui import theme, wording
+from crowdgauge.alarms.events import TEST, Alarm, Subject
+from crowdgauge.clock import duration_text
+from crowdgauge.presenting import alarm_words
+from crowdgauge.readings import Level, Place
+from crowdgauge.station.snapshot import Snapshot
+from crowdgauge.station.station import Station
+from crowdgauge.ui import theme
 from crowdgauge.ui.alarms.seen_clear import SeenClearForm
 from crowdgauge.ui.alarms.shelving import ShelveForm
 from crowdgauge.ui.controls import button, row
@@ -43,13 +43,12 @@ class AlarmRow(QFrame):
     """Its place for a name and a note opens in the row itself, and the alarm stays in view."""
 
     def __init__(
-        self, alarm: Alarm, monitor: Monitor, preferences: Preferences, show_camera: Callable[[str], None]
+        self, alarm: Alarm, station: Station, preferences: Preferences, show_place: Callable[[Place], None]
     ) -> None:
         super().__init__()
         self.setObjectName("alarm")
         self.setFixedHeight(_ROW_PX)
-        desk = monitor.desk
-        self.alarm, self._desk, self._preferences = alarm, desk, preferences
+        self.alarm, self._station, self._preferences = alarm, station, preferences
         self._answering: Alarm | None = None
         self._refusal = ""
         self.headline, self.place, self.details = (
@@ -66,28 +65,17 @@ class AlarmRow(QFrame):
             field.setMaxLength(500)
             field.returnPressed.connect(self._answer)
             field.hide()
-        self._show = button("Show", lambda: show_camera(self.alarm.subject.camera))
+        self._show = button("Show", lambda: show_place(self.alarm.subject.place))
         self.shelve = button(
-            "Shelve…", lambda: ShelveForm(self.window() or self, desk, preferences, [self.alarm.subject])
+            "Shelve…", lambda: ShelveForm(self.window() or self, station, preferences, [self.alarm.subject])
         )
         self.is_clear = button(
             "I can see that it is clear…",
-            lambda: SeenClearForm(self.window() or self, monitor, preferences, self.alarm.subject.place),
+            lambda: SeenClearForm(self.window() or self, station, preferences, self.alarm.subject.place),
         )
         self.acknowledge = button("Acknowledge", self._answer)
-        self.setLayout(
-            layout := row(
-                self.headline,
-                self.place,
-                self.details,
-                self.who,
-                self.note,
-                self._show,
-                self.is_clear,
-                self.shelve,
-                self.acknowledge,
-            )
-        )
+        buttons = self._show, self.is_clear, self.shelve, self.acknowledge
+        self.setLayout(layout := row(self.headline, self.place, self.details, self.who, self.note, *buttons))
         layout.setStretch(2, 1)
         layout.setSpacing(10)
         layout.setContentsMargins(14, 0, 8, 0)
@@ -96,9 +84,9 @@ class AlarmRow(QFrame):
     def being_answered(self) -> bool:
         return self._answering is not None
 
-    def show_alarm(self, alarm: Alarm, readings: dict[Place, Reading], over: bool) -> None:
-        self.alarm, kind = alarm, alarm.subject.kind
-        level = None if kind is Kind.TEST else alarm.level
+    def show_alarm(self, alarm: Alarm, now: Snapshot) -> None:
+        self.alarm, kind, over = alarm, alarm.subject.kind, alarm.subject not in now.alarms.raised
+        level = None if kind == TEST.kind else alarm.level
         colour = theme.LEVELS[level] if level else theme.ACCENT
         quiet = over or alarm.acknowledged_by is not None
         ground, ink = (
@@ -108,34 +96,21 @@ class AlarmRow(QFrame):
         style = f"QFrame#alarm {{ background: {ground}; border: 2px solid {edge}; border-radius: 8px; }}"
         if style != self.styleSheet():
             self.setStyleSheet(style)
-        self.headline.shown = (level, headline(kind, alarm.level), colour if quiet else ink)
+        self.headline.shown = (level, kind.headline(alarm.level), colour if quiet else ink)
         self.headline.setAccessibleName(self.headline.shown[1])
         self.headline.update()
-        self.place.show_text(place_name(alarm.subject.place), ink)
-        parts = (
-            ["over"]
-            if over
-            else [self._state(readings), f"for {duration_text(time.time() - alarm.raised_s)}"]
-        )
+        self.place.show_text(str(alarm.subject.place), ink)
+        lasted = f"for {duration_text(now.unix_s - alarm.raised_s)}"
+        parts = ["over"] if over else [alarm_words.present_state(alarm, now), lasted]
         if alarm.acknowledged_by:
             parts.append(f"acknowledged by {alarm.acknowledged_by}")
         self.details.show_text(self._refusal or "  ·  ".join(parts), ink)
         self.acknowledge.setVisible(alarm.acknowledged_by is None)
-        self._show.setVisible(kind in (Kind.CROWD, Kind.SIGHT) and not self.being_answered)
-        obscured = any(each.status is Status.OBSCURED for each in _meant(alarm.subject, readings))
-        self.is_clear.setVisible(kind is Kind.SIGHT and obscured and not self.being_answered)
-        self.shelve.setVisible(
-            kind is not Kind.TEST and level is not Level.CRITICAL and not self.being_answered
+        self._show.setVisible(kind.traits.of_places and not self.being_answered)
+        self.is_clear.setVisible(
+            alarm_words.can_be_seen_clear(alarm.subject, now) and not self.being_answered
         )
-
-    def _state(self, readings: dict[Place, Reading]) -> str:
-        subject, node = self.alarm.subject, self._desk.node_of(self.alarm.subject)
-        if node and any(map(self._desk.trouble, (BROKER, Subject(Kind.CONTACT, node, WHOLE_FRAME)))):
-            return "Unknown now: no contact with its node"
-        if subject.kind in (Kind.CROWD, Kind.SIGHT, Kind.TEST):
-            return _zone_state(self.alarm, readings)
-        trouble = self._desk.trouble(subject)
-        return (self.alarm.note if node else trouble.reason if trouble else "In order again").rstrip(".")
+        self.shelve.setVisible(level not in (None, Level.CRITICAL) and not self.being_answered)
 
     def _answer(self) -> None:
         if self._answering is None:
@@ -144,7 +119,7 @@ class AlarmRow(QFrame):
             (self.note if self.who.text() else self.who).setFocus()
             return
         try:
-            self._desk.acknowledge(self._answering, self.who.text(), self.note.text())
+            self._station.acknowledge(self._answering, self.who.text(), self.note.text())
         except UserError as error:
             self._refusal, self._answering = str(error), self.alarm
             return
@@ -159,33 +134,13 @@ class AlarmRow(QFrame):
             field.setVisible(alarm is not None)
 
 
-def _meant(subject: Subject, readings: dict[Place, Reading]) -> list[Reading]:
-    """An alarm about a camera is about its zones too."""
-    if subject.zone != WHOLE_FRAME:
-        return [readings[subject.place]] if subject.place in readings else []
-    return [each for each in readings.values() if each.camera == subject.camera]
-
-
-def _zone_state(alarm: Alarm, readings: dict[Place, Reading]) -> str:
-    subject = alarm.subject
-    if subject.place not in readings:
-        return "This is how an alarm looks and sounds" if subject.kind is Kind.TEST else ""
-    reading = readings[subject.place]
-    if subject.kind is Kind.CROWD:
-        if reading.count is None:
-            return f"Unknown now: {wording.STATES[reading.status].lower()}"
-        return figures_text(reading, alarm.level) + "  ·  easing" * reading.is_easing
-    meant = _meant(subject, readings)
-    return next((wording.why_unknown(each) for each in meant if each.count is None), "In sight again")
-
-
 class Banner(QScrollArea):
     def __init__(
-        self, monitor: Monitor, preferences: Preferences, show_camera: Callable[[str], None]
+        self, station: Station, preferences: Preferences, show_place: Callable[[Place], None]
     ) -> None:
         super().__init__()
-        self._monitor, self._desk = monitor, monitor.desk
-        self._preferences, self._show_camera = preferences, show_camera
+        self._station = station
+        self._preferences, self._show_place = preferences, show_place
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -202,15 +157,13 @@ class Banner(QScrollArea):
         self.setWidget(sheet)
         self.hide()
 
-    def shows(self, alarms: Sequence[Alarm]) -> bool:
-        return list(alarms[:_MOST_LISTED]) == [each.alarm for each in self.rows.values()]
+    def shows(self, now: Snapshot) -> bool:
+        return [*now.alarms.raised.values()][:_MOST_LISTED] == [each.alarm for each in self.rows.values()]
 
-    def show_alarms(
-        self, alarms: Sequence[Alarm], shelves: Sequence[Event], readings: dict[Place, Reading]
-    ) -> None:
-        raised = {alarm.subject: alarm for alarm in alarms}
+    def show_snapshot(self, now: Snapshot) -> None:
+        raised, shelves = now.alarms.raised, now.alarms.shelves
         # An alarm that ends while its note is being typed waits for that note.
-        listed = {alarm.subject: alarm for alarm in alarms[:_MOST_LISTED]} | {
+        listed = dict([*raised.items()][:_MOST_LISTED]) | {
             subject: raised.get(subject, each.alarm)
             for subject, each in self.rows.items()
             if each.being_answered
@@ -218,8 +171,8 @@ class Banner(QScrollArea):
         if list(listed) != list(self.rows):
             self._list(listed)
         for subject, alarm in listed.items():
-            self.rows[subject].show_alarm(alarm, readings, over=subject not in raised)
-        self._shelved.show_text("Shelved: " + "; ".join(map(_shelf_text, shelves)), theme.UNKNOWN)
+            self.rows[subject].show_alarm(alarm, now)
+        self._shelved.show_text("Shelved: " + "; ".join(map(alarm_words.shelf_text, shelves)), theme.UNKNOWN)
         for widget in (self._shelved, self._unshelve):
             widget.setVisible(bool(shelves))
         # Half a row more shows that there are others.
@@ -228,9 +181,9 @@ class Banner(QScrollArea):
         self.setVisible(bool(listed or shelves))
 
     def _end_shelving(self) -> None:
-        for shelf in self._desk.shelves():
+        for shelf in self._station.snapshot().alarms.shelves:
             with reporting(self):
-                self._desk.unshelve(shelf.subject)
+                self._station.unshelve(shelf.subject)
 
     def _list(self, listed: dict[Subject, Alarm]) -> None:
         for subject, each in self.rows.items():
@@ -240,14 +193,9 @@ class Banner(QScrollArea):
                 each.deleteLater()
         self.rows = {
             subject: self.rows.get(subject)
-            or AlarmRow(alarm, self._monitor, self._preferences, self._show_camera)
+            or AlarmRow(alarm, self._station, self._preferences, self._show_place)
             for subject, alarm in listed.items()
         }
         for index, each in enumerate(self.rows.values()):
             self._column.insertWidget(index, each)
         self.ensureVisible(0, 0)
-
-
-def _shelf_text(shelf: Event) -> str:
-    what = f"{headline(shelf.subject.kind, None).lower()} at {place_name(shelf.subject.place)}"
-    return f"{what} until {local_time(shelf.until_s or 0):%H:%M}, by {shelf.who}"

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pyqtgraph as pg
 
-from crowdgauge.alarms.events import Kind
 from crowdgauge.history.archive import Curve, Span
-from crowdgauge.history.chart import runs
 from crowdgauge.history.incidents import Incident
-from crowdgauge.reading import RISING, Level, Limits
+from crowdgauge.readings import RISING, Level, Limits
 from crowdgauge.ui import theme
 from crowdgauge.ui.plots import add_bands, time_plot
 
@@ -38,7 +36,7 @@ class HistoryPlot:
         limits: Sequence[tuple[Span, Limits]],
         alarms: Sequence[Incident],
     ) -> None:
-        steps = [(period, each) for period, found in limits if (each := getattr(found, figure))]
+        steps = [(period, each) for period, found in limits if (each := found.get(figure))]
         values = curve.figures[figure]
         top = 1.12 * max([np.nanmax(values, initial=1), *(each[2] for _, each in steps)])
         # As steps, so that a lone value between two unknowns is still drawn.
@@ -52,9 +50,8 @@ class HistoryPlot:
             name.setVisible(bool(steps))
             if steps:
                 name.setPos(steps[-1][0].end_s, steps[-1][1][index])
-        blind_s = curve.times_s[0] + runs(curve.known_share < 1) * curve.step_s
+        blind_s = curve.blind_s()
         self.blind.setOpts(x0=blind_s[:, 0], x1=blind_s[:, 1], height=top)
-        crowd = [each for each in alarms if each.subject.kind is Kind.CROWD]
-        ends_s = [max(each.end_s or span.end_s, each.start_s + 2 * curve.step_s) for each in crowd]
-        self.alarms.setOpts(x0=[each.start_s for each in crowd], x1=ends_s, height=top)
+        ends_s = [max(each.end_s or span.end_s, each.start_s + 2 * curve.step_s) for each in alarms]
+        self.alarms.setOpts(x0=[each.start_s for each in alarms], x1=ends_s, height=top)
         self.widget.setYRange(0, top, padding=0.03)

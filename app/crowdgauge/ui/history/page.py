@@ -13,9 +13,9 @@ from PyQt6.QtWidgets import QComboBox, QDateTimeEdit, QTreeWidget, QTreeWidgetIt
 from crowdgauge.clock import duration_text, local_time
 from crowdgauge.history.archive import Archive, Curve, Span, open_archive
 from crowdgauge.history.export import export_csv
-from crowdgauge.history.incidents import Incident, incidents
+from crowdgauge.history.incidents import Incident, crowd_alarms, incidents
 from crowdgauge.history.report import write_report
-from crowdgauge.reading import WHOLE_FRAME, Level, Limits, Place, place_name
+from crowdgauge.readings import FIGURES, Level, Limits, Place
 from crowdgauge.ui import theme
 from crowdgauge.ui.background import in_background
 from crowdgauge.ui.controls import button, card, row
@@ -24,7 +24,6 @@ from crowdgauge.ui.history.history_plot import HistoryPlot
 from crowdgauge.ui.text import ElidedLabel, Label
 
 _SPANS_S = {"Hour": 3600, "6 hours": 6 * 3600, "Day": 86400, "Week": 7 * 86400}
-_FIGURES = {"People": "count", "Mean per m²": "density", "Peak per m²": "peak_density"}
 _POINTS, _MOST_LISTED = 1200, 300
 _SHORTEST_S = 120
 
@@ -44,12 +43,12 @@ def _load(folder: Path, span: Span | None, wanted: Place | None) -> _Loaded:
     with open_archive(folder) as archive:
         places, now_s = archive.places(), int(time.time())
         if span is None:
-            recorded = archive.span() or Span(now_s, now_s)
+            recorded = archive.span or Span(now_s, now_s)
             span = Span(
                 min(max(recorded.start_s, recorded.end_s - 3600), recorded.end_s - 30),
                 recorded.end_s,
             )
-        place = wanted if wanted in places else next(iter(places), ("", WHOLE_FRAME))
+        place = wanted if wanted in places else next(iter(places), Place(""))
         past = Span(span.start_s, max(min(span.end_s, now_s), span.start_s + 1))
         return _Loaded(
             span,
@@ -70,7 +69,7 @@ class HistoryPage(QWidget):
         self._request = 0
         self.place, self.figure, self.note = QComboBox(), QComboBox(), ElidedLabel()
         self.place.setFixedWidth(250)
-        self.figure.addItems(_FIGURES)
+        self.figure.addItems(figure.title for figure in FIGURES.values())
         self.start, self.end = QDateTimeEdit(), QDateTimeEdit()
         for edit in (self.start, self.end):
             edit.setDisplayFormat("yyyy-MM-dd HH:mm")
@@ -176,7 +175,7 @@ class HistoryPage(QWidget):
             return
         self.loaded, self._place = loaded, loaded.place
         self.place.clear()
-        self.place.addItems(map(place_name, loaded.places))
+        self.place.addItems(map(str, loaded.places))
         self.place.setCurrentIndex(loaded.places.index(loaded.place) if loaded.places else -1)
         for edit, unix_s in ((self.start, loaded.span.start_s), (self.end, loaded.span.end_s)):
             edit.blockSignals(True)
@@ -193,19 +192,13 @@ class HistoryPage(QWidget):
             cells = [
                 f"{local_time(alarm.start_s):%a %d %b %H:%M:%S}",
                 alarm.headline,
-                place_name(alarm.subject.place),
+                str(alarm.subject.place),
                 lasted,
                 answers or "No",
             ]
             item = QTreeWidgetItem(self.alarms, cells)
-            item.setForeground(
-                1,
-                QColor(
-                    theme.LEVELS[alarm.worst]
-                    if alarm.worst and alarm.worst is not Level.NORMAL
-                    else theme.TEXT
-                ),
-            )
+            grave = alarm.worst and alarm.worst is not Level.NORMAL and theme.LEVELS[alarm.worst]
+            item.setForeground(1, QColor(grave or theme.TEXT))
         self._draw()
 
     def _listed(self) -> list[Incident]:
@@ -213,8 +206,10 @@ class HistoryPage(QWidget):
 
     def _draw(self) -> None:
         if loaded := self.loaded:
-            own = [each for each in loaded.alarms if each.subject.place == loaded.place]
-            self.plot.show(_FIGURES[self.figure.currentText()], loaded.span, loaded.curve, loaded.limits, own)
+            own = crowd_alarms(loaded.alarms, loaded.place)
+            self.plot.show(
+                [*FIGURES][self.figure.currentIndex()], loaded.span, loaded.curve, loaded.limits, own
+            )
             self.note.show_text("Drag and zoom to the span that you want written.", theme.MUTED)
 
     def _last(self, seconds: int) -> None:

@@ -7,10 +7,10 @@ from PyQt6.QtCore import QRect, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QTransform
 from PyQt6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from crowdgauge.reading import WORST_FIRST, Level
+from crowdgauge.presenting.board_rows import BoardRow
+from crowdgauge.readings import WORST_FIRST, Level
 from crowdgauge.ui import theme
 from crowdgauge.ui.level_badge import paint_level
-from crowdgauge.ui.live.board_rows import BoardRow
 from crowdgauge.ui.text import Label
 
 WIDTH = 360
@@ -19,7 +19,7 @@ _FEW_ROWS, _TALLY_PX = 8, 28
 
 
 class _Sheet(QWidget):
-    clicked = pyqtSignal(str)
+    clicked = pyqtSignal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -61,7 +61,7 @@ class _Sheet(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
         for index, row in enumerate(self.rows):
             if event and self.on_screen(index).contains(event.pos()):
-                self.clicked.emit(row.place[0])
+                self.clicked.emit(row.place)
 
 
 def _paint_row(painter: QPainter, area: QRectF, row: BoardRow) -> None:
@@ -111,7 +111,7 @@ class Board(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAccessibleName("Zones, worst first")
         self._sheet = _Sheet()
-        self.camera_chosen = self._sheet.clicked
+        self.place_chosen = self._sheet.clicked
         self.setWidget(self._sheet)
         self.tally = Label(size_px=15, bold=True)
         self.tally.setTextFormat(Qt.TextFormat.RichText)

@@ -3,9 +3,10 @@
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFrame, QGridLayout
 
-from crowdgauge.monitoring.view import CameraView
-from crowdgauge.reading import Status
-from crowdgauge.ui import theme, wording
+from crowdgauge.counting.view import CameraView
+from crowdgauge.presenting import wording
+from crowdgauge.readings import Status
+from crowdgauge.ui import theme
 from crowdgauge.ui.text import ElidedLabel, Label
 
 
@@ -32,12 +33,10 @@ class CountPanel(QFrame):
         self.source.show_text(view.settings.source.label, theme.MUTED)
         self.count.setFont(theme.figures_font(44 if whole.count is None else 60))
         self.count.show_text(wording.people(whole), theme.UNKNOWN if whole.count is None else theme.TEXT)
-        self.unit.show_text(
-            (whole.reason if whole.status is Status.OBSCURED else "There is no count")
-            if whole.count is None
-            else f"people in view, estimated · {wording.accuracy(view)}",
-            theme.MUTED,
-        )
+        unit = f"people in view, estimated · {wording.accuracy(view)}"
+        if why := whole.unknown:
+            unit = why.reason if why.status is Status.OBSCURED else "There is no count"
+        self.unit.show_text(unit, theme.MUTED)
         status = Status.MOVED if view.moved else whole.status
         self.state.show_text(
             f"● {wording.STATES[status]}", theme.ACCENT if status is Status.OK else theme.UNKNOWN

@@ -1,21 +1,17 @@
 """The page that shows the cameras and the board."""
 
-import time
-from collections.abc import Sequence
 from dataclasses import replace
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QHBoxLayout, QSlider, QSplitter, QVBoxLayout, QWidget
 
-from crowdgauge.alarms.events import Alarm
-from crowdgauge.alarms.steady_levels import SteadyLevels
-from crowdgauge.monitoring.monitor import Situation
-from crowdgauge.monitoring.view import CameraView
-from crowdgauge.reading import Reading
+from crowdgauge.counting.view import CameraView
+from crowdgauge.presenting.board_rows import board_rows, with_held_levels
+from crowdgauge.readings import Place
+from crowdgauge.station.snapshot import Snapshot
 from crowdgauge.ui import theme
 from crowdgauge.ui.controls import button, card, row
 from crowdgauge.ui.live import board
-from crowdgauge.ui.live.board_rows import BoardRows
 from crowdgauge.ui.live.count_panel import CountPanel
 from crowdgauge.ui.live.count_plot import CountPlot
 from crowdgauge.ui.live.legend import Legend
@@ -35,18 +31,17 @@ class Dashboard(QWidget):
         self.wall, self.board, self.counts, self.plot = Wall(), board.Board(), CountPanel(), CountPlot()
         self.current: CameraView | None = None
         """The enlarged camera, or the one that was last."""
-        self.readings: tuple[Reading, ...] = ()
-        """As the board shows them. A new tuple each time that it changes."""
+        self.shown: Snapshot | None = None
+        """As the board shows it. A new one each time that it changes."""
         self.overlay_on, self.private, self.enlarged = True, False, False
-        self._chosen, self._names = "", list[str]()
-        self._rows, self._plotted, self._board_s = BoardRows(), PlotFeed(self.plot), 0.0
-        self._levels = SteadyLevels()
+        self._chosen, self._names = Place(""), list[str]()
+        self._plotted, self._board_s = PlotFeed(self.plot), 0.0
         self._states: object = None
         self._shown: dict[str, tuple[float, CameraView]] = {}
         self.wall.camera_clicked.connect(
-            lambda name: self.choose(name, not self.enlarged or name != self._chosen)
+            lambda name: self.choose(name, not self.enlarged or Place(name) != self._chosen)
         )
-        self.board.camera_chosen.connect(self.choose)
+        self.board.place_chosen.connect(self.choose_place)
 
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(0, 100)
@@ -85,8 +80,11 @@ class Dashboard(QWidget):
         return Look(self.slider.value() / 100 if self.overlay_on else 0, self.private)
 
     def choose(self, camera: str, enlarge: bool = True) -> None:
-        """A node's camera gets only its plot. A name that is no camera's, such as a group's, shows all."""
-        self._chosen, self.enlarged = camera, enlarge
+        self._chosen, self.enlarged = Place(camera), enlarge
+
+    def choose_place(self, place: Place) -> None:
+        """A node's camera gets only its plot. What is no camera, such as a group, shows all."""
+        self._chosen, self.enlarged = place.whole, True
 
     def show_all(self) -> None:
         self.enlarged = False
@@ -96,29 +94,29 @@ class Dashboard(QWidget):
         return self.enlarged or len(self._names) == 1
 
     def step(self, cameras: int) -> None:
-        if self._chosen in self._names:
-            self.choose(
-                self._names[(self._names.index(self._chosen) + cameras * self.enlarged) % len(self._names)]
-            )
+        if (index := self._index()) is not None:
+            self.choose(self._names[(index + cameras * self.enlarged) % len(self._names)])
 
-    def show_situation(self, situation: Situation, alarms: Sequence[Alarm]) -> None:
-        now_s, before = time.monotonic(), self._shown
-        situation = self._levelled(situation, alarms, now_s)
-        self._names = [view.settings.name for view in situation.views]
-        self._shown = {view.settings.name: self._steadied(view, now_s) for view in situation.views}
+    def _index(self) -> int | None:
+        return next((index for index, name in enumerate(self._names) if Place(name) == self._chosen), None)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        snapshot, before, now_s = with_held_levels(snapshot), self._shown, snapshot.steady_s
+        self._names, remote = [view.settings.name for view in snapshot.views], snapshot.nodes.readings
+        self._shown = {view.settings.name: self._steadied(view, now_s) for view in snapshot.views}
         views = [
             replace(self._shown[view.settings.name][1], feed=view.feed, unknown=view.unknown)
-            for view in situation.views
+            for view in snapshot.views
         ]
-        elsewhere = any(each.camera == self._chosen for each in situation.remote)
-        if self._chosen not in self._names:
+        chosen = self._chosen.node, self._chosen.name
+        elsewhere = any((each.place.node, each.place.name) == chosen for each in remote)
+        if self._index() is None:
             self.enlarged = False
-            if not elsewhere:
-                self._chosen = next(iter(self._names or [each.camera for each in situation.remote]), "")
-        index = self._names.index(self._chosen) if self._chosen in self._names else 0
+            if not elsewhere and snapshot.everything:
+                self._chosen = snapshot.everything[0].place.whole
+        index, single = self._index() or 0, self.single
         self.current = views[index] if views else None
-        single = self.single
-        self._arrange(with_pictures=bool(views) or not situation.remote)
+        self._arrange(with_pictures=bool(views) or not remote)
         self.wall.show_views(views, index if single else None, self.look)
         self.counts.setVisible(single)
         self.plot.setVisible(single or elsewhere)
@@ -126,32 +124,18 @@ class Dashboard(QWidget):
         if self.current:
             self.counts.show_view(self.current)
         local = [reading for view in views for reading in view.readings]
-        self._plotted.follow(local, situation.remote, self._chosen, time.time())
-        unchanged = before.keys() == self._shown.keys() and all(
-            before[name] is each for name, each in self._shown.items()
-        )
-        states = [(each.status, each.level) for each in situation.everything], alarms
+        self._plotted.follow(local, remote, self._chosen, snapshot.unix_s)
+        unchanged = [*map(id, before.values())] == [*map(id, self._shown.values())]
+        states = [(each.status, each.level) for each in snapshot.everything], snapshot.alarms.raised
         if not unchanged or states != self._states or now_s - self._board_s > _BOARD_EVERY_S:
             # The zones' labels on the pictures must agree with the board beside them.
             shown = {reading.place: reading for reading in local}
-            ages = (replace(shown.get(each.place, each), age_s=each.age_s) for each in situation.readings)
+            ages = (replace(shown.get(each.place, each), age_s=each.age_s) for each in snapshot.readings)
             zoom = min(max(self.window().width() / 1400, 1), 2.5)  # type: ignore[union-attr]
             self._side.setFixedWidth(round(board.WIDTH * zoom))
-            steadied = replace(situation, readings=tuple(ages))
-            self.readings = steadied.everything
-            self.board.show_rows(self._rows.of(steadied, alarms, now_s), zoom if views else 1)
+            self.shown = replace(snapshot, readings=tuple(ages))
+            self.board.show_rows(board_rows(self.shown), zoom if views else 1)
             self._board_s, self._states = now_s, states
-
-    def _levelled(self, situation: Situation, alarms: Sequence[Alarm], now_s: float) -> Situation:
-        shown = {each.place: each for each in self._levels.of(situation.everything, alarms, now_s)}
-
-        def levelled(readings: Sequence[Reading]) -> tuple[Reading, ...]:
-            return tuple(shown[each.place] for each in readings)
-
-        views = tuple(replace(view, readings=levelled(view.readings)) for view in situation.views)
-        return replace(
-            situation, views=views, readings=levelled(situation.readings), remote=levelled(situation.remote)
-        )
 
     def _arrange(self, with_pictures: bool) -> None:
         """Where only nodes are watched, the board takes the pictures' place."""

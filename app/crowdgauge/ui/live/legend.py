@@ -4,8 +4,8 @@ from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
+from crowdgauge.presenting import overlay
 from crowdgauge.ui import theme
-from crowdgauge.ui.live import overlay
 
 WIDTH, HEIGHT = 450, 32
 _BAR_WIDTH = 240

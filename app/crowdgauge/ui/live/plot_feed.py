@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from crowdgauge.reading import WHOLE_FRAME, Reading
+from crowdgauge.readings import WHOLE_FRAME, Place, Reading
 from crowdgauge.ui.live.count_plot import CountPlot
 from crowdgauge.ui.live.recent_counts import SPAN_S, RecentCounts
 
@@ -17,7 +17,9 @@ class PlotFeed:
         self._plot, self._plotted_for = plot, object()
         self._recent: dict[tuple[str, ...], RecentCounts] = {}
 
-    def follow(self, local: Sequence[Reading], remote: Sequence[Reading], chosen: str, unix_s: float) -> None:
+    def follow(
+        self, local: Sequence[Reading], remote: Sequence[Reading], chosen: Place, unix_s: float
+    ) -> None:
         states = [(each.place, each.status) for each in local]
         plotted_for = (unix_s // _PLOT_EVERY_S, chosen, states, self._plot.isVisible())
         if plotted_for == self._plotted_for:
@@ -26,12 +28,12 @@ class PlotFeed:
         for readings, span_s in ((local, SPAN_S), (remote, _REMOTE_SPAN_S)):
             by_camera = defaultdict(list)
             for each in readings:
-                by_camera[each.camera].append(each)
-            for camera, own in by_camera.items():
-                series = (camera, *(each.zone for each in own))
+                by_camera[each.place.node, each.place.name].append(each)
+            for (node, name), own in by_camera.items():
+                series = (node, name, *(each.place.zone for each in own))
                 recent = self._recent[series] = before.get(series) or RecentCounts(len(own), span_s)
                 recent.add(int(unix_s), [each.count for each in own])
-                if camera == chosen and self._plot.isVisible():
-                    self._plot.title.setText("People over time" if readings is local else camera)
-                    first = "Whole view" if series[1] == WHOLE_FRAME else series[1]
-                    self._plot.show_history(recent, series[2:], first)
+                if (node, name) == (chosen.node, chosen.name) and self._plot.isVisible():
+                    self._plot.title.setText("People over time" if readings is local else chosen.full_name)
+                    first = "Whole view" if series[2] == WHOLE_FRAME else series[2]
+                    self._plot.show_history(recent, series[3:], first)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from crowdgauge.history.archive import runs
+
 SPAN_S = 24 * 3600
 _MAX_STEP_S = 3
 """After a longer pause, such as the computer's sleep, the line is broken."""
@@ -42,8 +44,7 @@ class RecentCounts:
 
     def gaps_s(self) -> NDArray[np.float64]:
         """The start and end of each stretch without a count, from the last count to the next."""
-        unknown = np.concatenate([[False], np.isnan(self.counts[:, 0]), [False]])
-        bounds = np.flatnonzero(np.diff(unknown)).reshape(-1, 2) - (1, 0)
+        bounds = runs(np.isnan(self.counts[:, 0])) - (1, 0)
         return np.asarray(self.times_s[bounds.clip(0, max(self._length - 1, 0))])
 
     def _append(self, row: list[float]) -> None:

@@ -6,11 +6,12 @@ import cv2
 from PyQt6.QtCore import QPointF, QRect, QRectF, QSize, Qt
 from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPolygonF, QRegion
 
-from crowdgauge.monitoring.view import CameraView
-from crowdgauge.reading import Level, Origin, Status, Unknown
-from crowdgauge.ui import theme, wording
-from crowdgauge.ui.live.overlay import overlay_bgra
-from crowdgauge.venue.geometry import Polygon
+from crowdgauge.counting.view import CameraView
+from crowdgauge.measuring.geometry import Polygon
+from crowdgauge.presenting import wording
+from crowdgauge.presenting.overlay import overlay_bgra
+from crowdgauge.readings import Level, Origin, Status, Unknown
+from crowdgauge.ui import theme
 from crowdgauge_engine.frames import Frame, size_wh
 
 CHIP = QColor(13, 17, 23, 215)
@@ -133,17 +134,10 @@ def _paint_layer(painter: QPainter, area: QRect, picture: QRect, view: CameraVie
     if not (live and (view.unknown or not roomy)):
         colours = (theme.TEXT, CHIP) if live else (theme.BACKGROUND, QColor(theme.TEXT))
         corner = QPointF(area.left() + 8, area.top() + 8)
-        paint_chip(painter, corner, QRectF(area), wording.ORIGINS[view.feed.origin], *colours)
+        paint_chip(painter, corner, QRectF(area), view.feed.origin.upper(), *colours)
     if view.moved and not view.unknown:
-        corner = QPointF(area.left() + 8, area.bottom() - 32)
-        paint_chip(
-            painter,
-            corner,
-            QRectF(area),
-            wording.STATES[Status.MOVED],
-            theme.BACKGROUND,
-            QColor(theme.UNKNOWN),
-        )
+        corner, word = QPointF(area.left() + 8, area.bottom() - 32), wording.STATES[Status.MOVED]
+        paint_chip(painter, corner, QRectF(area), word, theme.BACKGROUND, QColor(theme.UNKNOWN))
 
 
 def _device_wh(painter: QPainter, picture: QRect) -> tuple[int, int]:

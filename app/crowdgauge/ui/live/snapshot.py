@@ -8,9 +8,10 @@ from PyQt6.QtCore import QRect, QSize, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter
 from PyQt6.QtWidgets import QWidget
 
-from crowdgauge.monitoring.view import CameraView
+from crowdgauge.counting.view import CameraView
+from crowdgauge.presenting import wording
 from crowdgauge.records.names import as_folder_name
-from crowdgauge.ui import theme, wording
+from crowdgauge.ui import theme
 from crowdgauge.ui.file_dialogs import ask_where_to_save
 from crowdgauge.ui.live import legend
 from crowdgauge.ui.live.scene import Look, Scene

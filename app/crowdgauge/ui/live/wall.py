@@ -7,9 +7,10 @@ from PyQt6.QtCore import QRect, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PyQt6.QtWidgets import QWidget
 
-from crowdgauge.monitoring.view import CameraView
-from crowdgauge.reading import WORST_FIRST, Level
-from crowdgauge.ui import theme, wording
+from crowdgauge.counting.view import CameraView
+from crowdgauge.presenting import wording
+from crowdgauge.readings import WORST_FIRST, Level
+from crowdgauge.ui import theme
 from crowdgauge.ui.level_badge import paint_level
 from crowdgauge.ui.live.scene import Look, Scene, appearance
 

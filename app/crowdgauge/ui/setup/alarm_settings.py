@@ -4,7 +4,7 @@ import calendar
 
 from PyQt6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QTabWidget, QWidget
 
-from crowdgauge.monitoring.open_venue import OpenVenue
+from crowdgauge.service.open_venue import OpenVenue
 from crowdgauge.ui.controls import Form, paragraph, row
 from crowdgauge.ui.number_field import NumberField
 from crowdgauge.ui.text import Label

@@ -10,7 +10,7 @@ from crowdgauge.capture.camera import Feed
 from crowdgauge.capture.first_frames import first_feeds
 from crowdgauge.capture.login import VARIABLE_PREFIX
 from crowdgauge.capture.source import Kind, parse_source, with_login
-from crowdgauge.monitoring.open_venue import OpenVenue
+from crowdgauge.service.open_venue import OpenVenue
 from crowdgauge.ui import theme
 from crowdgauge.ui.background import in_background
 from crowdgauge.ui.controls import Form, button
@@ -47,11 +47,8 @@ class CameraDialog(Form):
         self._preview.hide()
         self.test = button("Test", self._test)
         self.buttons.addButton(self.test, QDialogButtonBox.ButtonRole.ResetRole)
-        labels = ("&Address", "&User name", "&Password", "Password &variable", "&Name")
-        for label, field in zip(
-            labels, (self.address, self.user, self.password, self.variable, self.name), strict=True
-        ):
-            self.form.addRow(label, field)
+        self.add_rows({"&Address": self.address, "&User name": self.user, "&Password": self.password})
+        self.add_rows({"Password &variable": self.variable, "&Name": self.name})
         self.form.addRow(self._preview)
         self.note.setText("The password goes to the system keyring, never into the venue file.")
         self.present()

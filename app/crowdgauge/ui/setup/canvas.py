@@ -4,12 +4,12 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
+from crowdgauge.measuring.geometry import Point, Polygon, area
 from crowdgauge.ui import theme
 from crowdgauge.ui.live.scene import fitted, outline_in, paint_frame
 from crowdgauge.ui.setup import canvas_painting as painting
 from crowdgauge.ui.setup.drawing import Shape, ShapeKind
 from crowdgauge.venue.camera import CameraSettings
-from crowdgauge.venue.geometry import Point, Polygon, area
 from crowdgauge_engine.frames import Frame
 
 _REACH_PX = 2 * painting.HANDLE_PX

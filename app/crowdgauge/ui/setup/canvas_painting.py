@@ -6,11 +6,11 @@ import numpy as np
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPen, QPolygonF
 
+from crowdgauge.measuring.geometry import Polygon
 from crowdgauge.ui import theme
 from crowdgauge.ui.live.scene import label_corner, outline_in, paint_chip, paint_mask
 from crowdgauge.venue.calibration import Calibration
 from crowdgauge.venue.camera import CameraSettings
-from crowdgauge.venue.geometry import Polygon
 
 HANDLE_PX = 6
 FLOOR_COLOUR = "#5fdbe8"

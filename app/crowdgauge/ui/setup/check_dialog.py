@@ -1,14 +1,14 @@
-"""The readiness check, on the monitor that is running."""
+"""The readiness check, on the station that is running."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QDialog, QGridLayout, QScrollArea, QVBoxLayout, QWidget
 
-from crowdgauge import readiness
-from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.readiness import Finding, Verdict
+from crowdgauge.presenting import readiness
+from crowdgauge.presenting.readiness import Finding, Verdict
+from crowdgauge.service.open_venue import OpenVenue
+from crowdgauge.station.station import Station
 from crowdgauge.ui import theme
 from crowdgauge.ui.background import in_background
 from crowdgauge.ui.controls import button, row
@@ -23,15 +23,12 @@ _MARKS = {
 
 
 class CheckDialog(QDialog):
-    def __init__(
-        self, parent: QWidget, monitor: Monitor, log: Path, problems: Callable[[], dict[str, str | None]]
-    ) -> None:
-        """`problems` are those that only the window knows of, by their subjects."""
+    def __init__(self, parent: QWidget, station: Station, log: Path, venue: OpenVenue) -> None:
         super().__init__(parent)
         self.setWindowTitle("Ready for the doors?")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(860, 520)
-        self._monitor, self._log, self._problems = monitor, log, problems
+        self._station, self._log, self._venue = station, log, venue
         self.verdict, self._scroll = Label(size_px=22, bold=True), QScrollArea()
         self._scroll.setObjectName("bare")
         self._scroll.setWidgetResizable(True)
@@ -41,7 +38,7 @@ class CheckDialog(QDialog):
         layout.addWidget(self._scroll, 1)
         layout.addLayout(
             row(
-                button("Test alarm", monitor.desk.test),
+                button("Test alarm", station.test_alarm),
                 None,
                 button("Check again", self._check),
                 button("Close", self.close),
@@ -51,11 +48,11 @@ class CheckDialog(QDialog):
         self.show()
 
     def _check(self) -> None:
-        own = [Finding(Verdict.FAULT, subject, text) for subject, text in self._problems().items() if text]
+        own = [Finding(Verdict.FAULT, "Venue", text)] if (text := self._venue.lost_by_a_restart()) else []
 
         def look() -> list[Finding]:
             return [
-                *readiness.findings(self._monitor, self._log),
+                *readiness.findings(self._station, self._log),
                 *own,
                 readiness.sound_finding(sound_output(), needed=True),
             ]

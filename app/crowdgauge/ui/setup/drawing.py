@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, Literal
 
+from crowdgauge.measuring.geometry import Polygon
 from crowdgauge.venue.camera import CameraSettings, Mask, Zone
-from crowdgauge.venue.geometry import Polygon
 
 ShapeKind = Literal["zones", "masks", "calibration"]
 
@@ -75,15 +75,8 @@ class Drawing:
         if shape.kind == "calibration":
             self.change_camera(calibration=part.changed(**changes))
         else:
-            self.change_camera(
-                **{
-                    shape.kind: (
-                        *part[: shape.index],
-                        part[shape.index].changed(**changes),
-                        *part[shape.index + 1 :],
-                    )
-                }
-            )
+            parts = (each.changed(**changes) if k == shape.index else each for k, each in enumerate(part))
+            self.change_camera(**{shape.kind: tuple(parts)})
 
     def remove(self, shape: Shape) -> None:
         def without(items: tuple[Any, ...]) -> tuple[Any, ...]:

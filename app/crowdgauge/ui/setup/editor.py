@@ -3,22 +3,21 @@
 from collections.abc import Callable
 from functools import partial
 
-from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtGui import QKeySequence, QShortcut
-from PyQt6.QtWidgets import QHBoxLayout, QListWidget, QScrollArea, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QListWidget, QVBoxLayout, QWidget
 
-from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.open_venue import OpenVenue
-from crowdgauge.monitoring.view import CameraView
+from crowdgauge.counting.view import CameraView
+from crowdgauge.measuring.geometry import Polygon
+from crowdgauge.service.open_venue import OpenVenue
+from crowdgauge.station.station import Station
 from crowdgauge.ui import theme
-from crowdgauge.ui.controls import button, card, paragraph, row
+from crowdgauge.ui.controls import button, card, lay_out_page, paragraph, row
 from crowdgauge.ui.setup.canvas import Canvas
 from crowdgauge.ui.setup.drawing import Drawing, Shape, ShapeKind
 from crowdgauge.ui.setup.shape_forms import CalibrationForm, ZoneForm
-from crowdgauge.ui.text import ElidedLabel
 from crowdgauge.venue.calibration import Calibration
 from crowdgauge.venue.camera import CameraSettings
-from crowdgauge.venue.geometry import Polygon
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import size_wh
 
@@ -44,9 +43,9 @@ _ON_FLOOR = (
 class Editor(QWidget):
     finished = pyqtSignal()
 
-    def __init__(self, camera: CameraSettings, monitor: Monitor, venue: OpenVenue) -> None:
+    def __init__(self, camera: CameraSettings, station: Station, venue: OpenVenue) -> None:
         super().__init__()
-        self.camera_name, self._monitor, self._venue = camera.name, monitor, venue
+        self.camera_name, self._station, self._venue = camera.name, station, venue
         self.drawing = Drawing(
             camera, lambda each, renamed: venue.venue.with_camera(each, camera.name, renamed)
         )
@@ -65,12 +64,8 @@ class Editor(QWidget):
             button("Cancel", self.finished.emit),
         )
         keys = QKeySequence.StandardKey
-        for key, act in (
-            (keys.Undo, partial(self._step, -1)),
-            (keys.Redo, partial(self._step, 1)),
-            (keys.Delete, self._delete),
-        ):
-            QShortcut(key, self).activated.connect(act)
+        for key, pressed in ((keys.Undo, self.undo), (keys.Redo, self.redo), (keys.Delete, self.delete)):
+            QShortcut(key, self).activated.connect(partial(pressed.clicked.emit, False))
         self.canvas.picked.connect(self._select)
         self.canvas.drawn.connect(self._add)
         self.canvas.reshaped.connect(self._reshape)
@@ -87,7 +82,7 @@ class Editor(QWidget):
             self.canvas.update()
 
     def _lay_out(self) -> None:
-        left, side, forms = card(), card(), QWidget()
+        left, forms = card(), QWidget()
         column = QVBoxLayout(left)
         column.addLayout(row(*self.tools.values(), None, self.undo, self.redo, self.delete))
         column.addWidget(self.canvas, 1)
@@ -99,22 +94,7 @@ class Editor(QWidget):
         for widget in (self.shapes, self.zone_form, self.calibration_form):
             column.addWidget(widget)
         column.addStretch()
-        scroll = QScrollArea()
-        scroll.setObjectName("bare")
-        scroll.setWidgetResizable(True)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(forms)
-        side.setFixedWidth(360)
-        column = QVBoxLayout(side)
-        column.setContentsMargins(14, 12, 14, 12)
-        column.addWidget(ElidedLabel(self.camera_name, 17, bold=True))
-        column.addWidget(scroll, 1)
-        column.addLayout(row(None, self.cancel, self.save))
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(10, 8, 10, 8)
-        layout.setSpacing(10)
-        layout.addWidget(left, 1)
-        layout.addWidget(side)
+        lay_out_page(self, left, self.camera_name, forms, self.cancel, self.save)
 
     def _attempt(self, change: Callable[[], Shape | None]) -> bool:
         """Selects the shape that the change returns. A refused change leaves what was typed, to be mended."""
@@ -225,7 +205,7 @@ class Editor(QWidget):
             drawn, now = self.drawing.camera, self._venue.venue.camera(self.camera_name)
             assert now is not None  # The page closes when its camera goes.
             # What the user has just drawn on, or looked at and kept, is the right view.
-            seen = self._monitor.landmarks(self.camera_name)
+            seen = self._station.landmarks(self.camera_name)
             landmarks = (
                 str(seen)
                 if seen and (seen.enough or not now.landmarks or self._has_moved())
@@ -242,4 +222,4 @@ class Editor(QWidget):
             self.finished.emit()
 
     def _has_moved(self) -> bool:
-        return any(view.moved for view in self._monitor.views() if view.settings.name == self.camera_name)
+        return bool((view := self._station.snapshot().view(self.camera_name)) and view.moved)

@@ -3,8 +3,9 @@
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QDialogButtonBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from crowdgauge.monitoring.open_venue import OpenVenue
-from crowdgauge.reading import GROUP_TOTAL, WHOLE_FRAME, place_name
+from crowdgauge.presenting import wording
+from crowdgauge.readings import Place
+from crowdgauge.service.open_venue import OpenVenue
 from crowdgauge.ui.controls import Form, button
 from crowdgauge.ui.number_field import NumberField
 from crowdgauge.venue.model import Group
@@ -14,25 +15,19 @@ from crowdgauge_engine.errors import UserError
 class GroupForm(Form):
     def __init__(self, parent: QWidget, venue: OpenVenue) -> None:
         super().__init__(parent, "Groups of zones", "Save")
-        self._venue, self._groups, self._places = venue, [None, *venue.venue.groups], venue.venue.places
+        self._venue, self._groups = venue, [None, *venue.venue.groups]
+        self._places = [(each.name, each.zone) for each in venue.venue.places]
         self.which, self.name, self.members = QComboBox(), QLineEdit(), QListWidget()
         self.which.addItems(group.name if group else "A new group" for group in self._groups)
         self.capacity = NumberField(0, 1e7, 0, "people", "None")
         self.items = [
-            QListWidgetItem(
-                place_name(place) + (" (whole view)" if place[1] == WHOLE_FRAME else ""), self.members
-            )
-            for place in self._places
+            QListWidgetItem(wording.place_choice(each), self.members) for each in venue.venue.places
         ]
         self.remove = button("Remove group", self._remove)
         self.buttons.addButton(self.remove, QDialogButtonBox.ButtonRole.ResetRole)
-        for label, field in (
-            ("&Group", self.which),
-            ("&Name", self.name),
-            ("&Capacity", self.capacity),
-            ("&Zones", self.members),
-        ):
-            self.form.addRow(label, field)
+        self.add_rows(
+            {"&Group": self.which, "&Name": self.name, "&Capacity": self.capacity, "&Zones": self.members}
+        )
         self.note.setText(
             "A group adds its zones up, so choose only zones that do not overlap. While one is unknown, so "
             "is the group."
@@ -72,5 +67,5 @@ class GroupForm(Form):
         groups = [group if each == chosen else each for each in now.groups] + (
             [] if chosen in now.groups else [group]
         )
-        renamed = {(chosen.name, GROUP_TOTAL): (group.name, GROUP_TOTAL)} if chosen and group else None
+        renamed = {Place.of_group(chosen.name): Place.of_group(group.name)} if chosen and group else None
         self._venue.change(now.changed(groups=[each for each in groups if each]), renamed)

@@ -5,7 +5,7 @@ from typing import Any
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
-from crowdgauge.reading import Steps
+from crowdgauge.readings import Steps, limits_text
 from crowdgauge.ui.controls import button, paragraph, row
 from crowdgauge.ui.number_field import NumberField
 from crowdgauge.venue.calibration import Calibration
@@ -112,7 +112,7 @@ class ZoneForm(QWidget):
             self._form.setRowVisible(field, calibrated)
         limits = venue.limits_of(camera, zone)
         self.summary.setText(
-            f"Busy / warning / critical at {limits}."
+            f"Busy / warning / critical at {limits_text(limits)}."
             if limits
             else "No alarm set: give it an area or a capacity, or calibrate the camera."
         )

@@ -1,6 +1,5 @@
 """The steps of teaching one camera, apart from how they are shown."""
 
-import re
 import threading
 import time
 from collections.abc import Callable
@@ -11,14 +10,14 @@ from PyQt6.QtCore import QObject, pyqtSignal
 
 from crowdgauge.capture.source import Kind
 from crowdgauge.clock import local_time
-from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.open_venue import OpenVenue
 from crowdgauge.records.names import as_folder_name
+from crowdgauge.service.open_venue import OpenVenue
+from crowdgauge.sight.landmarks import Landmarks
+from crowdgauge.station.station import Station
 from crowdgauge.ui.background import in_background
 from crowdgauge.ui.teach.job import Job
 from crowdgauge.venue.accuracy import Accuracy
 from crowdgauge.venue.camera import CameraSettings
-from crowdgauge.venue.landmarks import Landmarks
 from crowdgauge.venue.loading import camera_for
 from crowdgauge_engine.bundle import SUFFIX, load_bundle
 from crowdgauge_engine.counter import Counter, DensityMap
@@ -29,7 +28,6 @@ from crowdgauge_training.evaluation import Evaluation, Verdict
 from crowdgauge_training.labels.image import Points
 from crowdgauge_training.labels.proposals import propose_heads
 
-_STEP = re.compile(r"Step (\d+)/(\d+): loss (\S+)")
 _FEWEST_TO_MEASURE = 3
 
 
@@ -42,12 +40,12 @@ class Lesson(QObject):
     measured = pyqtSignal(object)
     judged = pyqtSignal(object)
 
-    def __init__(self, parent: QObject, camera: CameraSettings, monitor: Monitor, venue: OpenVenue) -> None:
+    def __init__(self, parent: QObject, camera: CameraSettings, station: Station, venue: OpenVenue) -> None:
         super().__init__(parent)
-        self._name, self._identity, self._monitor, self._venue = (
+        self._name, self._identity, self._station, self._venue = (
             camera.name,
             camera.source.identity,
-            monitor,
+            station,
             venue,
         )
         # By its address: a name can change, and another venue can use the same.
@@ -77,7 +75,7 @@ class Lesson(QObject):
         return propose_heads(self._density(frame_bgr), size_wh(frame_bgr))
 
     def _density(self, frame_bgr: Frame) -> DensityMap:
-        """With a counter of its own: the monitor's belongs to one thread."""
+        """With a counter of its own: the station's belongs to one thread."""
         model, scale = self._present()
         with self._proposing:
             if self._proposer is None or self._proposer[0] != model:
@@ -85,15 +83,8 @@ class Lesson(QObject):
             return self._proposer[1].density(frame_bgr, scale)
 
     def collect_from(self, recording: Path) -> None:
-        self._run(
-            lambda _: self.collected.emit(),
-            "collect",
-            recording.resolve(),
-            "--out",
-            self.folder,
-            "--backend",
-            "openvino",
-        )
+        options = "--out", self.folder, "--backend", "openvino"
+        self._run(lambda _: self.collected.emit(), "collect", recording.resolve(), *options)
 
     def measure(self) -> None:
         def keep(printed: str) -> None:
@@ -106,17 +97,8 @@ class Lesson(QObject):
             self._verify(result)
 
         model, scale = self._present()
-        self._run(
-            keep,
-            "evaluate",
-            self.folder,
-            "--json",
-            "--backend",
-            "openvino",
-            "--model",
-            model,
-            *(("--scale", scale) if scale else ()),
-        )
+        options = "--json", "--backend", "openvino", "--model", model, *(("--scale", scale) if scale else ())
+        self._run(keep, "evaluate", self.folder, *options)
 
     def finetune(self) -> None:
         """From the default model, so that forgetting does not add up; judged against the camera's own."""
@@ -127,23 +109,10 @@ class Lesson(QObject):
 
         require_training_packages()
         (model, scale), self.verdict = self._present(), None
-        out = (
-            self._home
-            / "models"
-            / f"{as_folder_name(self.camera_name)} {local_time(time.time()):%Y-%m-%d %H.%M.%S}{SUFFIX}"
-        )
+        name = f"{as_folder_name(self.camera_name)} {local_time(time.time()):%Y-%m-%d %H.%M.%S}{SUFFIX}"
         rival = ("--against", model, *(("--against-scale", scale) if scale else ()))
-        self._run(
-            keep,
-            "finetune",
-            self.folder,
-            "--json",
-            "--out",
-            out,
-            "--model",
-            self._monitor.counter.model,
-            *rival,
-        )
+        options = "--json", "--print-steps", "--model", self._station.counter.model, *rival
+        self._run(keep, "finetune", self.folder, "--out", self._home / "models" / name, *options)
 
     def assign_new(self) -> None:
         if self.verdict:
@@ -159,15 +128,16 @@ class Lesson(QObject):
         self._change(self.camera.gone_back())
 
     def _present(self) -> tuple[str, float | None]:
-        camera, default = self.camera, self._monitor.counter
-        scale = camera.scale or self._monitor.found_scale(camera.name)
+        camera, default = self.camera, self._station.counter
+        view = self._station.snapshot().view(camera.name)
+        scale = camera.scale or (view.found_scale if view else None)
         return (camera.model, scale) if camera.model else (default.model, scale or default.scale)
 
     def _verify(self, result: Evaluation) -> None:
         """Makes this the camera's measured error, if it is of the camera's present view."""
 
         def check_view() -> Landmarks | None:
-            seen = self._monitor.landmarks(self.camera_name)
+            seen = self._station.landmarks(self.camera_name)
             if not (seen and seen.enough):
                 return None
             emptiest = (
@@ -182,7 +152,7 @@ class Lesson(QObject):
         def keep(seen: Landmarks | None) -> None:
             try:
                 camera = self.camera
-                moved = any(view.moved for view in self._monitor.views() if view.settings.name == camera.name)
+                moved = (view := self._station.snapshot().view(camera.name)) and view.moved
                 if moved and (camera.zones or camera.masks):
                     raise UserError("It has moved, so mend its zones first.")
                 landmarks = str(seen) if seen and (moved or not camera.landmarks) else camera.landmarks
@@ -211,15 +181,10 @@ class Lesson(QObject):
                 self.failed.emit(str(error))
 
         self.job = job = Job(self, *arguments)
-        job.said.connect(self._hear)
+        job.said.connect(self.said)
+        job.stepped.connect(self.stepped)
         job.succeeded.connect(lambda printed: end(then, printed))
         job.failed.connect(lambda reason: end(self.failed.emit, reason))
-
-    def _hear(self, line: str) -> None:
-        if step := _STEP.fullmatch(line):
-            self.stepped.emit(int(step[1]), int(step[2]), float(step[3]))
-        else:
-            self.said.emit(line)
 
 
 def _accuracy(result: Evaluation) -> Accuracy:

@@ -5,15 +5,15 @@ from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import pyqtSignal
-from PyQt6.QtWidgets import QHBoxLayout, QProgressBar, QScrollArea, QStackedWidget, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QProgressBar, QStackedWidget, QVBoxLayout, QWidget
 
-from crowdgauge.monitoring.collecting import LiveCollector
-from crowdgauge.monitoring.monitor import Monitor
-from crowdgauge.monitoring.open_venue import OpenVenue
-from crowdgauge.monitoring.view import CameraView
+from crowdgauge.counting.collecting import LiveCollector
+from crowdgauge.counting.view import CameraView
+from crowdgauge.service.open_venue import OpenVenue
+from crowdgauge.station.station import Station
 from crowdgauge.ui import theme
 from crowdgauge.ui.background import in_background
-from crowdgauge.ui.controls import button, card, paragraph, row
+from crowdgauge.ui.controls import button, lay_out_page, paragraph, row
 from crowdgauge.ui.file_dialogs import ask_for_file, ask_for_folder, ask_for_video
 from crowdgauge.ui.teach.labeller import Labeller
 from crowdgauge.ui.teach.lesson import Lesson
@@ -30,9 +30,9 @@ from crowdgauge_training.tuning.collection import FramePicker
 class TeachPage(QWidget):
     finished = pyqtSignal()
 
-    def __init__(self, camera: CameraSettings, monitor: Monitor, venue: OpenVenue) -> None:
+    def __init__(self, camera: CameraSettings, station: Station, venue: OpenVenue) -> None:
         super().__init__()
-        self.lesson = Lesson(self, camera, monitor, venue)
+        self.lesson = Lesson(self, camera, station, venue)
         self.collector: LiveCollector | None = None
         self._has_previous = False
         self.labeller, self.result, self._shown = (
@@ -84,7 +84,7 @@ class TeachPage(QWidget):
     def busy(self) -> bool:
         return self.lesson.job is not None or self.collector is not None
 
-    def show_view(self, view: CameraView) -> None:
+    def show_view(self, view: CameraView, _private: bool) -> None:
         if self.collector:
             self.collector.look(view)
             self.note.show_text(
@@ -112,7 +112,7 @@ class TeachPage(QWidget):
             job.wait()
 
     def _lay_out(self) -> None:
-        side, steps, made = card(), QWidget(), self.buttons
+        steps, made = QWidget(), self.buttons
         column = QVBoxLayout(steps)
         column.setContentsMargins(0, 0, 0, 0)
         for title, widgets in {
@@ -137,23 +137,9 @@ class TeachPage(QWidget):
         column.addSpacing(8)
         column.addWidget(self.note)
         column.addStretch()
-        scroll = QScrollArea()
-        scroll.setObjectName("bare")
-        scroll.setWidgetResizable(True)
-        scroll.setWidget(steps)
-        side.setFixedWidth(380)
-        column = QVBoxLayout(side)
-        column.setContentsMargins(14, 12, 14, 12)
-        column.addWidget(ElidedLabel(self.camera_name, 17, bold=True))
-        column.addWidget(scroll, 1)
-        column.addLayout(row(None, made["Close"]))
         self._shown.addWidget(self.labeller)
         self._shown.addWidget(self.result)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(10, 8, 10, 8)
-        layout.setSpacing(10)
-        layout.addWidget(self._shown, 1)
-        layout.addWidget(side)
+        lay_out_page(self, self._shown, self.camera_name, steps, made["Close"])
 
     def _refresh(self) -> None:
         store, running = self.labeller.store, self.lesson.job is not None

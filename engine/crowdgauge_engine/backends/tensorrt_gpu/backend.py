@@ -50,6 +50,7 @@ class TensorRtBackend(Backend):
         on_progress: Callable[[Profile, float], None],
     ) -> None:
         self._gpu = Gpu()  # First: without a GPU, TensorRT crashes where pycuda raises.
+        self.on_gpu = True
         self.description = f"TensorRT FP16{' with the fused plugin' if plugin else ''} on {self._gpu.name}"
         with self._gpu.current():
             self._runtime = trt.Runtime(ERRORS)

@@ -1,0 +1,95 @@
+"""One rule for each kind of alarm. A rule says at what level each of its alarms should stand, and why."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
+
+from crowdgauge.alarms.dwell import CrowdDwell, UnknownDwell
+from crowdgauge.alarms.events import Alarm, Event, Subject
+from crowdgauge.alarms.kinds import Kind
+from crowdgauge.readings import RISING, WHOLE_FRAME, Level, Reading, Sort, Status, Unknown
+from crowdgauge.venue.model import AlarmSettings
+
+Conditions: TypeAlias = Mapping[Subject, Unknown | None]
+"""What else is watched beside the zones, each with what is wrong with it."""
+Verdicts: TypeAlias = Iterator[tuple[Subject, Level | None, str]]
+"""Without a level, there is no alarm."""
+_Dwell = TypeVar("_Dwell")
+
+
+@dataclass(frozen=True)
+class Facts:
+    readings: Sequence[Reading]
+    conditions: Conditions
+    settings: AlarmSettings
+    step_s: float
+    is_open: bool
+    alarms: Mapping[Subject, Alarm]
+    shelves: Mapping[Subject, Event]
+    memory: dict[Subject, Any]
+
+    def dwell(self, subject: Subject, new: Callable[[], _Dwell]) -> _Dwell:
+        dwell: _Dwell = self.memory.get(subject) or self.memory.setdefault(subject, new())
+        return dwell
+
+    def stays_unknown(self, subject: Subject, status: Status) -> bool:
+        raised = subject in self.alarms
+        return self.dwell(subject, UnknownDwell).lasts(status, raised, self.step_s, self.settings)
+
+
+def crowds(facts: Facts) -> Verdicts:
+    for reading in facts.readings:
+        subject = Subject(Kind.CROWD, reading.place)
+        if not reading.limits:
+            yield subject, None, "its limits were removed"
+            continue
+        raised = alarm.level if (alarm := facts.alarms.get(subject)) else None
+        level = facts.dwell(subject, CrowdDwell).level(reading, raised, facts.step_s, facts.settings)
+        lowest = Level.CRITICAL if subject in facts.shelves else facts.settings.lowest
+        if RISING.index(level) >= RISING.index(lowest):
+            yield subject, level, reading.text(level)
+        elif raised and level is not raised:
+            yield subject, None, reading.text()
+
+
+def lost_sight(facts: Facts) -> Verdicts:
+    """A camera that shows none of its zones is one alarm, not one for each."""
+    cameras = defaultdict(list)
+    for reading in facts.readings:
+        if reading.place.sort is Sort.CAMERA:
+            cameras[reading.place.name].append(reading)
+    for whole, *zones in (each for each in cameras.values() if each[0].place.zone == WHOLE_FRAME):
+        seen = [zone for zone in zones if zone.count is not None]
+        camera = zones[0] if zones and not seen else whole
+        if seen and whole.status is Status.OBSCURED:
+            camera = seen[0]  # Its zones say where.
+        for reading in (whole, *zones):
+            subject = Subject(Kind.SIGHT, reading.place)
+            judged = camera if reading is whole else reading
+            if subject in facts.shelves or Subject(Kind.SIGHT, whole.place) in facts.shelves:
+                yield subject, None, "shelved"
+            elif not facts.is_open or whole.status is Status.ENDED:
+                yield subject, None, "the replay has ended" if facts.is_open else "the venue has closed"
+            elif reading is not whole and camera.unknown:
+                continue
+            elif not facts.stays_unknown(subject, judged.status):
+                yield subject, None, "in sight again"
+            elif why := judged.unknown:
+                cause = f": {why.reason}".rstrip(": .") if why.status is Status.OBSCURED else ""
+                yield subject, Level.UNKNOWN, f"{why.status}{cause}"
+
+
+def faults_and_lost_contact(facts: Facts) -> Verdicts:
+    for subject, trouble in facts.conditions.items():
+        contact = subject.kind is Kind.CONTACT
+        if subject in facts.shelves or (contact and not facts.is_open):
+            yield subject, None, "shelved" if facts.is_open else "the venue has closed"
+        elif not facts.stays_unknown(subject, trouble.status if trouble else Status.OK):
+            yield subject, None, "in order again"
+        elif trouble:
+            # The broker's reason names its host, which is not for webhooks.
+            yield subject, Level.UNKNOWN, trouble.status if contact else trouble.reason
+
+
+RULES: list[Callable[[Facts], Verdicts]] = [faults_and_lost_contact, crowds, lost_sight]

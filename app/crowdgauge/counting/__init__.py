@@ -1,0 +1,1 @@
+"""Takes frames through the network, the sight checks and the measuring. It knows no listener."""

@@ -1,0 +1,56 @@
+"""One camera, and how its counting stands."""
+
+from collections import deque
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from crowdgauge.capture.camera import Camera
+from crowdgauge.capture.wire import CapturedFrame
+from crowdgauge.counting.camera_counting import CameraCounting
+from crowdgauge.counting.view import CameraView, CountedFrame, Measurement, Speed, view_of
+from crowdgauge.readings import MAX_AGE_S, Unknown
+from crowdgauge.sight.landmarks import Landmarks
+from crowdgauge.venue.camera import CameraSettings
+from crowdgauge.venue.model import Venue
+from crowdgauge_engine.counter import Counter
+
+RECENT_S, SLOWEST_COUNTS_PER_S = 2 * MAX_AGE_S, 0.9
+
+
+@dataclass(eq=False)
+class LiveCamera:
+    counting: CameraCounting
+    camera: Camera
+    measurement: Measurement | None = None
+    taken: CapturedFrame | None = None
+    taken_s: float = 0.0
+    turn_s: float = 0.0
+    """Between its last two counts."""
+    timings: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=64))
+
+    @property
+    def settings(self) -> CameraSettings:
+        return self.counting.settings
+
+    def view(self, venue: Venue, counter: Counter | Unknown | None, now_s: float) -> CameraView:
+        feed, model, found_scale = self.camera.feed, Path(self.settings.model or "").stem, None
+        if isinstance(counter, Counter):
+            model, found_scale = counter.card.name, self.counting.found_scale(counter)
+        elif counter:
+            feed = replace(feed, fault=counter)
+        view = view_of(self.settings, venue, feed, self.measurement, model, now_s)
+        return replace(view, speed=self._speed(now_s), found_scale=found_scale)
+
+    def landmarks(self) -> Landmarks | None:
+        """Of what it sees now, if it is being counted."""
+        frame, result = self.taken, self.measurement and self.measurement.result
+        if frame and isinstance(result, CountedFrame):
+            return Landmarks.of(frame.frame_bgr, self.settings.not_scenery(result.density.cells))
+        return None
+
+    def _speed(self, now_s: float) -> Speed | None:
+        recent = [(start_s, took_s) for start_s, took_s in self.timings.copy() if now_s - start_s < RECENT_S]
+        if len(recent) < 2 or now_s - recent[-1][0] > MAX_AGE_S:
+            return None
+        per_s = (len(recent) - 1) / (recent[-1][0] - recent[0][0])
+        return Speed(per_s, 1000 * sum(took_s for _, took_s in recent) / len(recent))

@@ -1,0 +1,138 @@
+"""What may be said about a camera at one moment. Pure: the clock is passed in."""
+
+from dataclasses import dataclass, field
+
+from crowdgauge.capture.camera import Feed
+from crowdgauge.measuring.figures import measure
+from crowdgauge.readings import COUNT, MAX_AGE_S, WHOLE_FRAME, Figures, Place, Reading, Status, Unknown
+from crowdgauge.sight.dead_pictures import Thumbnail
+from crowdgauge.sight.verdict import Sight
+from crowdgauge.venue.accuracy import Accuracy
+from crowdgauge.venue.camera import CameraSettings, Zone
+from crowdgauge.venue.model import Venue
+from crowdgauge_engine.counter import DensityMap
+from crowdgauge_training.evaluation import FEWEST_TO_VERIFY
+
+MOVED = Unknown(
+    Status.MOVED, "The camera has moved since its zones were drawn: turn it back, or draw them again."
+)
+_DARK = Unknown(Status.DARK, "It is too dark to count.")
+
+
+@dataclass(frozen=True)
+class ZoneFigures:
+    settings: CameraSettings
+    density: DensityMap
+    """Without what the masks cover."""
+    figures: tuple[Figures, ...]
+    """The whole frame first, then the zones in their order."""
+
+
+@dataclass(eq=False)
+class CountedFrame:
+    """What the network made of a frame. Zones are applied afterwards, so that an edit shows at once."""
+
+    density: DensityMap
+    thumbnail: Thumbnail
+    sight: Sight
+    moved: bool = False
+    _measured: ZoneFigures | None = field(default=None, init=False)
+
+    def in_zones(self, settings: CameraSettings) -> ZoneFigures:
+        measured = self._measured
+        if measured is None or measured.settings is not settings:
+            cells = self.density.cells
+            masked = DensityMap(cells * settings.unmasked(cells.shape)) if settings.masks else self.density
+            figures = tuple(self._figures(settings, zone) for zone in (None, *settings.zones))
+            measured = self._measured = ZoneFigures(settings, masked, figures)
+        return measured
+
+    def _figures(self, settings: CameraSettings, zone: Zone | None) -> Figures:
+        if zone and self.thumbnail.is_dark_in(settings.shares(zone, self.thumbnail.coarse.shape)):
+            return {COUNT: _DARK}
+        if hidden := self.sight.unknown(settings.shares(zone, self.sight.people.shape)):
+            return {COUNT: hidden}
+        if self.moved and (zone or settings.masks):  # Masks that have slipped hide people.
+            return {COUNT: MOVED}
+        cells = self.density.cells
+        return measure(cells, settings.gauge(zone, cells.shape), zone.area_m2 if zone else None)
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """What came of one frame."""
+
+    captured_s: float
+    result: CountedFrame | Unknown
+    model: str
+    fingerprint: str = ""
+
+
+@dataclass(frozen=True)
+class Speed:
+    counts_per_s: float
+    ms_per_count: float
+
+
+@dataclass(frozen=True)
+class CameraView:
+    settings: CameraSettings
+    feed: Feed
+    unknown: Unknown | None
+    density: DensityMap | None
+    """None exactly when `unknown` is not. While a part is hidden, the whole view alone may be unknown."""
+    readings: tuple[Reading, ...]
+    """The whole frame first, then the zones in their order."""
+
+    counted_s: float = 0
+    """When the frame behind the density was captured, on the steady clock."""
+    moved: bool = False
+    accuracy: Accuracy | None = None
+    """If it was measured with this model, at this scale and on this view."""
+    found_scale: float | None = None
+    """Where it has no scale set, and a larger one has shown more people."""
+    speed: Speed | None = None
+    """Over the last few seconds, while it is being counted."""
+
+
+def view_of(
+    settings: CameraSettings,
+    venue: Venue,
+    feed: Feed,
+    measurement: Measurement | None,
+    model: str,
+    now_s: float,
+) -> CameraView:
+    age_s = None
+    result: CountedFrame | Unknown
+    if feed.fault:
+        result = feed.fault
+    elif measurement is None:
+        result = Unknown(Status.CONNECTING, "Waiting for the first count.")
+    else:
+        age_s, result, model = max(now_s - measurement.captured_s, 0), measurement.result, measurement.model
+        if age_s > MAX_AGE_S:
+            fresh = feed.newest is not None and now_s - feed.newest.captured_s < MAX_AGE_S / 2
+            result = Unknown(
+                Status.STALE, "Counting has fallen behind." if fresh else "No fresh picture has come."
+            )
+
+    def reading(zone: Zone | None, figures: Figures) -> Reading:
+        place = Place(settings.name, zone.name if zone else WHOLE_FRAME)
+        return Reading(
+            place, figures, model, feed.origin, venue.limits_of(settings, zone) if zone else {}, age_s
+        )
+
+    zones = (None, *settings.zones)
+    if measurement and isinstance(result, CountedFrame):
+        measured, known, moved = result.in_zones(settings), settings.accuracy, result.moved
+        if measured.figures[0][COUNT] is not MOVED:
+            readings = tuple(map(reading, zones, measured.figures))
+            applies = known and known.fingerprint == measurement.fingerprint and not moved
+            accuracy = known if known and applies and known.frames >= FEWEST_TO_VERIFY else None
+            counted_s = measurement.captured_s
+            return CameraView(settings, feed, None, measured.density, readings, counted_s, moved, accuracy)
+        result = MOVED
+    assert isinstance(result, Unknown)
+    readings = tuple(reading(zone, {COUNT: result}) for zone in zones)
+    return CameraView(settings, feed, result, None, readings, moved=result is MOVED)

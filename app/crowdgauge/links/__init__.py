@@ -1,1 +1,0 @@
-"""The sockets beside the cameras': MQTT, webhooks and metrics. None of them can hold counting up."""

@@ -1,1 +1,0 @@
-"""From cameras to readings. It knows neither the window nor the record."""

@@ -1,0 +1,1 @@
+"""MQTT, webhooks and metrics. None of them can hold counting up."""

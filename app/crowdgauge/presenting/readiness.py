@@ -1,0 +1,161 @@
+"""Is everything ready for the doors to open?"""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from crowdgauge.counting.live_camera import SLOWEST_COUNTS_PER_S
+from crowdgauge.counting.view import MOVED, CameraView
+from crowdgauge.health import BROKER, DISK
+from crowdgauge.readings import WHOLE_FRAME, Origin, Status
+from crowdgauge.records import space
+from crowdgauge.sight.landmarks import Landmarks
+from crowdgauge.station.snapshot import Snapshot
+from crowdgauge.station.station import Station
+from crowdgauge_engine.frames import size_wh
+
+_EASY_DAYS = 7
+_SMALLEST_PIXELS = 640 * 480
+_ADVICE = {
+    Status.DARK: "Light the area, or switch the camera to infrared.",
+    Status.BLANK: "Look at the lens, and at what shines into it.",
+    Status.OBSCURED: "Look at the lens, and at what is in front of it.",
+    Status.DAMAGED: "Look at the network, or lower the camera's bit rate.",
+    Status.FROZEN: "Restart the camera or its recorder.",
+    Status.STALE: "Look at the network, or watch fewer cameras on this computer.",
+}
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    NOTE = "note"
+    """Worth knowing, but no reason to keep the doors shut."""
+    FAULT = "fault"
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    subject: str
+    text: str
+
+
+def findings(station: Station, log: Path) -> list[Finding]:
+    """Of a station that has been running for a few seconds."""
+    snapshot, backend = station.snapshot(), station.counter.backend
+    found = [each for view in snapshot.views for each in _camera(view)]
+    if not snapshot.everything:
+        found.append(Finding(Verdict.FAULT, "Cameras", "There is none: add one."))
+    engine = f"{station.counter.card.name} on {backend.description}. {backend.note}".strip()
+    found.append(Finding(Verdict.NOTE if backend.degraded else Verdict.OK, "Model", engine))
+    for shelf in snapshot.alarms.shelves:
+        found.append(Finding(Verdict.NOTE, str(shelf.subject.place), f"{shelf.who} has shelved an alarm."))
+    return [*found, *_parts(snapshot), _disk(log, len(snapshot.everything))]
+
+
+def _parts(snapshot: Snapshot) -> Iterator[Finding]:
+    yield from (
+        Finding(Verdict.FAULT, part, text) for part, text in snapshot.problems.items() if part != DISK
+    )
+    if (mqtt := snapshot.venue.mqtt) and BROKER not in snapshot.problems:
+        if mqtt.encrypted:
+            yield Finding(Verdict.OK, "Broker", "Connected, with TLS.")
+        else:
+            yield Finding(Verdict.NOTE, "Broker", "Connected, but without TLS: the network can read it all.")
+    for node, unknown in snapshot.nodes.unknowns.items():
+        zones = [each for each in snapshot.nodes.readings if each.place.node == node]
+        blind = [str(each.place) for each in zones if each.count is None]
+        if unknown or blind:
+            yield Finding(
+                Verdict.FAULT, node, unknown.reason if unknown else f"No count: {', '.join(blind)}."
+            )
+        else:
+            yield Finding(Verdict.OK, node, f"{len(zones)} zones and views are counted.")
+    for note in snapshot.nodes.notes:
+        yield Finding(Verdict.NOTE, "Nodes", note)
+
+
+def sound_finding(output: str | None, needed: bool) -> Finding:
+    if output:
+        return Finding(Verdict.OK, "Sound", f"Alarms play on {output}. Press Test alarm to judge the volume.")
+    text = "No sound output was found, so the window's alarms are silent: connect speakers."
+    return Finding(Verdict.FAULT if needed else Verdict.NOTE, "Sound", text)
+
+
+def _camera(view: CameraView) -> Iterator[Finding]:
+    settings, name = view.settings, view.settings.name
+    if settings.source.gives_away(name):
+        yield Finding(Verdict.FAULT, "A camera's name", "It holds a secret part of the address: rename it.")
+    if view.unknown or view.feed.newest is None:
+        unknown = view.unknown or MOVED
+        yield Finding(Verdict.FAULT, name, f"{unknown.reason} {_ADVICE.get(unknown.status, '')}".strip())
+        return
+    width, height = size_wh(view.feed.newest.frame_bgr)
+    rate = view.speed.counts_per_s if view.speed else 0
+    if rate < SLOWEST_COUNTS_PER_S:
+        advice = "Raise its frame rate, watch fewer cameras on this computer, or lower their scale."
+        yield Finding(Verdict.FAULT, name, f"It is counted less than once a second. {advice}")
+    else:
+        yield Finding(Verdict.OK, name, f"{width}×{height}, counted {rate:.1f} times a second.")
+    if view.feed.origin is not Origin.LIVE:
+        yield Finding(Verdict.NOTE, name, f"It is not a live camera ({view.feed.origin}).")
+    if width * height < _SMALLEST_PIXELS:
+        yield Finding(Verdict.NOTE, name, "So small a picture hides far heads: use the camera's main stream.")
+    if view.found_scale:
+        yield Finding(
+            Verdict.NOTE, name, f"Its crowd is far, so it is counted at scale {view.found_scale:g}."
+        )
+    if view.accuracy:
+        yield Finding(
+            Verdict.OK, name, f"{view.readings[0].model} was measured on it: {view.accuracy} people."
+        )
+    else:
+        yield Finding(
+            Verdict.NOTE, name, "Its accuracy is unverified: label a few of its frames in the window."
+        )
+    if view.moved:
+        yield Finding(Verdict.FAULT, name, MOVED.reason)
+    elif (
+        view.feed.origin is Origin.LIVE
+        and settings.zones
+        and not (settings.landmarks and Landmarks.parse(settings.landmarks).enough)
+    ):
+        advice = "Save its zones in the window while the place is empty and lit."
+        yield Finding(
+            Verdict.NOTE, name, f"If it moves while Crowdgauge is closed, that goes unseen. {advice}"
+        )
+    if calibration := settings.calibration:
+        if abs(width / height / calibration.aspect - 1) > 0.03:
+            yield Finding(
+                Verdict.FAULT, name, "It was calibrated on a picture of another shape: calibrate it again."
+            )
+        else:
+            yield Finding(Verdict.OK, name, f"Calibrated, {calibration.camera_height_m:g} m above the floor.")
+    if not settings.zones:
+        yield Finding(Verdict.NOTE, name, "It has no zones, so no crowd alarm is set.")
+    for reading in view.readings:
+        if reading.unknown and reading.status in (Status.DARK, Status.OBSCURED):
+            yield Finding(
+                Verdict.FAULT, str(reading.place), f"{reading.unknown.reason} {_ADVICE[reading.status]}"
+            )
+        if not reading.limits and reading.place.zone != WHOLE_FRAME:
+            advice = "Give it an area or a capacity, or calibrate its camera."
+            yield Finding(Verdict.NOTE, str(reading.place), f"No alarm is set. {advice}")
+
+
+def _disk(log: Path, rows_per_s: int) -> Finding:
+    existing = next(folder for folder in (log.absolute(), *log.absolute().parents) if folder.exists())
+    try:
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        return Finding(
+            Verdict.FAULT, "Disk", f"{log} cannot be written ({error.strerror}): choose another log folder."
+        )
+    free, days = space.room(existing, rows_per_s)
+    text = f"{free / 1e9:.1f} GB are free for {log}, enough for about {days:,.0f} days."
+    low = space.is_low(free, days)
+    if days >= _EASY_DAYS and not low:
+        return Finding(Verdict.OK, "Disk", text)
+    return Finding(Verdict.FAULT if low else Verdict.NOTE, "Disk", f"{text} Make room.")

@@ -1,0 +1,53 @@
+"""The table of figures. The record, the outputs, the board and the report all follow it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, TypeAlias
+
+from crowdgauge.readings.states import Unknown
+
+Figures: TypeAlias = Mapping[str, float | Unknown]
+"""By their keys in the table. One that does not apply to a place is left out."""
+Steps: TypeAlias = tuple[float, float, float]
+"""Where busy, warning and critical begin."""
+Limits: TypeAlias = Mapping[str, Steps]
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    unit: str
+    decimals: int
+    """In the CSV log. People are shown one fewer."""
+    brief: str = ""
+    """On the board, with {} for the number."""
+    chart: str = ""
+    """The title of the report's chart, where figures share one."""
+    metric: str = ""
+    """Its name in the metrics, where that is not its key."""
+    adds_up: bool = False
+    worst: Literal["max", "min"] = "max"
+
+    def number(self, value: float) -> str:
+        return f"{value:,.{max(self.decimals - 1, 0)}f}"
+
+    def are_in_order(self, steps: Steps) -> bool:
+        return min(steps) > 0 and all(self.share_of(*pair) > 1 for pair in pairwise(steps))
+
+    def share_of(self, limit: float, value: float) -> float:
+        """From 1 up, the limit is broken."""
+        return value / limit if self.worst == "max" else limit / max(value, 1e-9)
+
+
+COUNT = "count"
+FIGURES = {
+    COUNT: Figure("People", "people", 1, metric="people", adds_up=True),
+    "density": Figure("Mean per m²", "per m²", 2, "{}/m²", "Persons per m²"),
+    "peak_density": Figure("Peak per m²", "per m² at the peak", 2, "peak {}", "Persons per m²"),
+}
+
+
+def limits_text(limits: Limits) -> str:
+    numbers = {key: " / ".join(f"{each:g}" for each in steps) for key, steps in limits.items()}
+    return ", ".join(f"{text} {FIGURES[key].unit}" for key, text in numbers.items())

@@ -1,0 +1,209 @@
+"""Watches a venue: its cameras and nodes, their readings, and the alarms that follow from them."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+
+from crowdgauge.alarms.events import Alarm, Event, Subject
+from crowdgauge.alarms.kinds import Kind
+from crowdgauge.alarms.state import Alarms, as_stored, require_name
+from crowdgauge.alarms.steady_levels import SteadyLevels
+from crowdgauge.capture.camera import Camera
+from crowdgauge.clock import SYSTEM_CLOCK, Clock, local_time
+from crowdgauge.counting.camera_counting import CameraCounting
+from crowdgauge.counting.live_camera import LiveCamera
+from crowdgauge.counting.scheduler import Scheduler
+from crowdgauge.health import BROKER, OVERLOAD, Alarming, Health
+from crowdgauge.measuring.figures import total
+from crowdgauge.measuring.trend import Trends
+from crowdgauge.nodes.messages import SEEN_CLEAR, Command
+from crowdgauge.nodes.mirror import obey
+from crowdgauge.nodes.watched_nodes import WatchedNodes
+from crowdgauge.readings import Level, Origin, Place, Sort, Status
+from crowdgauge.sight.landmarks import Landmarks
+from crowdgauge.station.snapshot import Snapshot
+from crowdgauge.venue.camera import CameraSettings
+from crowdgauge.venue.model import EMPTY_VENUE, Venue
+from crowdgauge_engine.counter import Counter
+from crowdgauge_engine.errors import UserError
+
+_JUDGE_EVERY_S = 0.1
+_OVERLOADED = "This computer cannot count each of its cameras once a second."
+
+
+class Station:
+    """Any thread may call it. No method waits for a camera or for the network."""
+
+    def __init__(
+        self,
+        counter: Counter,
+        frame_every_s: float = 0,
+        clock: Clock = SYSTEM_CLOCK,
+        connect: Callable[..., Camera] = Camera,
+    ) -> None:
+        self.counter, self.clock, self.health = counter, clock, Health(clock)
+        self._frame_every_s, self._open_camera = frame_every_s, connect
+        self._lock, self._venue = threading.RLock(), EMPTY_VENUE
+        self._listeners: list[Callable[[Event], None]] = []
+        self._alarms = Alarms(clock, self._announce)
+        self._nodes = WatchedNodes(self._alarms, clock)
+        self._levels, self._held_levels, self._trends = SteadyLevels(), dict[Place, Level](), Trends()
+        self._statements: dict[str, str] = {}
+        self._counting = Scheduler(counter, clock, self.health)
+        self._judging = self.health.repeat("Alarms", self._judge, vital=True)
+
+    @property
+    def venue(self) -> Venue:
+        return self._venue
+
+    def snapshot(self) -> Snapshot:
+        with self._lock:
+            venue, now_s, counter_for = self._venue, self.clock.steady_s(), self._counting.counters.get
+            cameras, parts = self._counting.cameras, self.health.parts()
+            views = tuple(each.view(venue, counter_for(each.settings.model), now_s) for each in cameras)
+            readings = [reading for view in views for reading in view.readings]
+            for group in venue.groups:
+                members = [each for each in readings if (each.place.name, each.place.zone) in group.zones]
+                readings.append(total(Place.of_group(group.name), members, group.limits))
+            return Snapshot(
+                *(venue, self.clock.unix_s(), now_s, views, tuple(readings)),
+                *(self._nodes.state(), self._alarms.state(), self._held_levels, self._trends.directions),
+                problems={part: each.problem.reason for part, each in parts.items() if each.problem},
+                stuck=self.health.stuck(),
+                statements=self._statements,
+            )
+
+    def landmarks(self, camera: str) -> Landmarks | None:
+        return live.landmarks() if (live := self._camera(camera)) else None
+
+    def listen(self, listener: Callable[[Event], None]) -> None:
+        """It is told each alarm event in order, by whichever thread caused it, and so must never wait."""
+        self._listeners.append(listener)
+
+    def watch(self, venue: Venue, renamed: Mapping[Place, Place] | None = None) -> None:
+        """From now on. A camera whose address and login are unchanged stays connected."""
+        spare = list(self._counting.cameras)
+
+        def take(settings: CameraSettings, any_name: bool) -> LiveCamera | None:
+            for each in spare:
+                same = (each.settings.source, each.settings.login) == (settings.source, settings.login)
+                if same and (any_name or each.settings.name == settings.name):
+                    spare.remove(each)
+                    return each
+            return None
+
+        named = [(take(settings, any_name=False), settings) for settings in venue.cameras]
+        cameras = [each or take(own, any_name=True) or self._connect(own) for each, own in named]
+        with self._lock:
+            for each, settings in zip(cameras, venue.cameras, strict=True):
+                each.counting.settings = settings
+            self._venue, self._counting.cameras = venue, tuple(cameras)
+            self._nodes.watch(venue.nodes)
+            self._alarms.rename(renamed or {})
+            self._judge()
+        for each in spare:
+            each.camera.close()
+        self._counting.counters.want({each.model for each in venue.cameras if each.model})
+
+    def restart(self, camera: str) -> None:
+        """Connects to it anew; a replay starts again."""
+        if old := self._camera(camera):
+            cameras = (
+                self._connect(old.settings) if each is old else each for each in self._counting.cameras
+            )
+            self._counting.cameras = tuple(cameras)
+            old.camera.close()
+
+    def acknowledge(self, alarm: Alarm, who: str, note: str = "") -> None:
+        with self._lock:
+            self._nodes.pass_on(self._alarms.acknowledge(alarm, who, note))
+
+    def shelve(self, subject: Subject, duration_s: float, who: str, note: str = "") -> None:
+        with self._lock:
+            self._nodes.pass_on(self._alarms.shelve(subject, duration_s, who, note))
+
+    def unshelve(self, subject: Subject) -> None:
+        with self._lock:
+            self._nodes.pass_on(self._alarms.unshelve(subject))
+
+    def test_alarm(self) -> None:
+        with self._lock:
+            self._alarms.test()
+
+    def restore_alarms(self, events: Iterable[Event]) -> None:
+        with self._lock:
+            self._alarms.restore(events)
+
+    def seen_clear(self, place: Place, who: str, note: str = "") -> None:
+        """Somebody can see that nothing hides that zone, or that camera's whole view."""
+        who, note = require_name(who), note.strip()
+        with self._lock:
+            if place.node:
+                self._nodes.tell_seen_clear(place, who, note)
+            elif place in self._venue.places and (live := self._camera(place.name)):
+                zones = {zone.name: zone for zone in live.settings.zones}
+                live.counting.seen_clear.put(zones.get(place.zone))
+            else:
+                raise UserError(f"{place} is not watched here.")
+            said = f"{who} could see at {local_time(self.clock.unix_s()):%H:%M:%S} that nothing hid it"
+            said = as_stored(f"{said}: {note}" if note else said)
+            self._statements = self._statements | {f"Sight of {place}": said}
+
+    def hear(self, node: str, channel: str, payload: bytes, retained: bool) -> None:
+        """A message from the broker."""
+        with self._lock, self._nodes.counting_malformed():
+            command = self._nodes.hear(node, channel, payload, retained)
+            if command and command.change == SEEN_CLEAR:
+                self.seen_clear(command.subject.place, command.who, command.note)
+            elif command:
+                obey(self._alarms, command)
+
+    def take_commands(self) -> list[tuple[str, Command]]:
+        """Those that wait to be sent, each with its node."""
+        with self._lock:
+            return self._nodes.take_commands()
+
+    def stop_judging(self) -> None:
+        """Before closing: an alarm that is raised must stay so in the record, for the next run."""
+        self._judging.close()
+
+    def close(self) -> None:
+        self.stop_judging()
+        with self._lock:
+            cameras, self._counting.cameras, self._venue = self._counting.cameras, (), EMPTY_VENUE
+        for each in cameras:
+            each.camera.close()
+        self._counting.counters.want(())
+        self._counting.loop.close(1.5)
+
+    def _camera(self, name: str) -> LiveCamera | None:
+        return next((each for each in self._counting.cameras if each.settings.name == name), None)
+
+    def _connect(self, settings: CameraSettings) -> LiveCamera:
+        wake = self._counting.loop.wake
+        camera = self._open_camera(settings.source, self._frame_every_s, wake, settings.login)
+        return LiveCamera(CameraCounting(settings), camera)
+
+    def _announce(self, event: Event) -> None:
+        for listener in self._listeners:
+            listener(event)
+
+    def _judge(self) -> float:
+        self.health.report(OVERLOAD, _OVERLOADED if self._counting.overloaded else None, Alarming.WHILE_LIVE)
+        with self._lock:
+            now, parts = self.snapshot(), self.health.parts()
+            # An HTTP address is taken for live only once it has not turned out to be a recording.
+            live = now.venue.nodes or any(
+                each.feed.origin is Origin.LIVE
+                and (each.feed.newest or each.readings[0].status is not Status.CONNECTING)
+                for each in now.views
+            )
+            faults = {
+                Subject(Kind.FAULT, Place(part, sort=Sort.PART)): each.fault
+                for part, each in parts.items()
+                if live or each.alarming is not Alarming.WHILE_LIVE
+            }
+            self._alarms.update(now.readings, now.venue, faults | self._nodes.conditions(parts.get(BROKER)))
+            raised = self._alarms.state().raised.values()
+            self._held_levels = self._levels.of(now.everything, raised, now.steady_s)
+            self._trends.follow(now.everything, now.steady_s)
+        return _JUDGE_EVERY_S

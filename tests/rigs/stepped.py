@@ -1,0 +1,84 @@
+"""A clock that runs the program's loops by itself, with no thread and no sleep, and cameras for it."""
+
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from crowdgauge.capture.camera import Feed
+from crowdgauge.capture.wire import CapturedFrame
+from crowdgauge.readings import Origin, Status, Unknown
+from crowdgauge.service.running import running
+from crowdgauge.station.station import Station
+
+FRIDAY_EVENING_S = datetime(2027, 1, 1, 20).astimezone().timestamp()
+OFFLINE = Unknown(Status.OFFLINE, "It is unplugged.")
+
+
+@dataclass(eq=False)
+class _Loop:
+    clock: Any
+    step: Any
+    due_s: float
+
+    def wake(self):
+        self.due_s = min(self.due_s, self.clock.now_s)
+
+    def close(self, patience_s=None):
+        if self in self.clock.loops:
+            self.clock.loops.remove(self)
+            self.step()
+
+
+class SteppedClock:
+    def __init__(self, start_s=FRIDAY_EVENING_S):
+        self.now_s, self.start_s, self.loops = 0.0, start_s, []
+
+    def steady_s(self):
+        return self.now_s
+
+    def unix_s(self):
+        return self.start_s + self.now_s
+
+    def repeat(self, _name, step):
+        self.loops.append(loop := _Loop(self, step, self.now_s))
+        return loop
+
+    def passes(self, seconds):
+        """A step may move the clock on too, as slow work does."""
+        until_s = self.now_s + seconds
+        while self.loops and (loop := min(self.loops, key=lambda each: each.due_s)).due_s <= until_s:
+            self.now_s = max(self.now_s, loop.due_s)
+            wait_s = loop.step()
+            loop.due_s = self.now_s + max(wait_s, 1e-3)
+        self.now_s = max(self.now_s, until_s)
+
+
+class FedCamera:
+    """Sends what `scenes` holds under its address's last word: a picture for each time, a fault, or None."""
+
+    def __init__(self, clock, scenes, source, every_s, on_frame, _login):
+        self._clock, self._scenes, self._every_s, self._on_frame = clock, scenes, every_s, on_frame
+        self._name, self.feed = source.label.rpartition("/")[2], Feed(Origin.LIVE, OFFLINE)
+        self.close = clock.repeat("camera", self._send).close
+
+    def _send(self):
+        scene, now_s = self._scenes.get(self._name, OFFLINE), self._clock.now_s
+        fault = scene if isinstance(scene, Unknown) else None
+        if scene:
+            self.feed = Feed(Origin.LIVE, fault, None if fault else CapturedFrame(scene(now_s), now_s))
+        self._on_frame()
+        return self._every_s
+
+
+@contextmanager
+def stepped_station(counter, scenes=None, log=None, frame_every_s=0.5, clock=None):
+    """With its recorder, its journal and its outputs."""
+    clock, scenes = clock or SteppedClock(), {} if scenes is None else scenes
+    station = Station(counter, frame_every_s, clock, lambda *given: FedCamera(clock, scenes, *given))
+    with running(station, log) as started:
+        yield started
+
+
+def playing(frames, fps=10):
+    return lambda time_s: frames[int(time_s * fps) % len(frames)]
