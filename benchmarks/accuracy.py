@@ -59,7 +59,9 @@ def on_validation(counter: Counter, data: Path) -> None:
 
 def on_test_sets(counter: Counter, data: Path) -> None:
     for name in _TEST_SETS:
-        print(f"{name}: {evaluate(counter, require_sets(data / name)[0].images).figures()}")
+        result = evaluate(counter, require_sets(data / name)[0].images)
+        held = np.mean([bool(each.in_range) for each in result.frames])
+        print(f"{name}: {result.figures()}; in range {held:.0%}")
     empty = [counter.density(read_image(path)).count for path in images_in(data / "empty/test")]
     print(f"empty/test: mean {np.mean(empty):.2f}, median {np.median(empty):.2f}, highest {max(empty):.1f}")
 

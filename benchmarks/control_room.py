@@ -14,6 +14,7 @@ from PyQt6.QtWidgets import QApplication
 
 from crowdgauge.bench.timing import END_TO_END, time_counting
 from crowdgauge.capture.source import parse_source
+from crowdgauge.cli.counting import open_models
 from crowdgauge.clock import steady_s
 from crowdgauge.records.log_folder import LogFolder
 from crowdgauge.records.recorder import Recorder
@@ -24,7 +25,8 @@ from crowdgauge.ui.main_window import MainWindow
 from crowdgauge.ui.preferences import Preferences
 from crowdgauge.venue.demo import drill_venue
 from crowdgauge.venue.model import Venue
-from crowdgauge_engine.counter import Counter
+from crowdgauge_engine.backends import BackendName
+from crowdgauge_engine.bundle import AUTO_MODEL
 from crowdgauge_engine.frames import Frame
 from crowdgauge_training.simulation.venue import SimulatedVenue
 from tests.rigs.rtsp import RtspCamera
@@ -100,7 +102,8 @@ def fill_week(log: Path) -> None:
                INSERT INTO readings
                SELECT NULL, :start + k / :places, '', 'Camera ' || (k % :places / :zones),
                    CASE k % :zones WHEN 0 THEN 'all' WHEN 1 THEN 'Barrier' ELSE 'Arena' END, 'ok',
-                   k % 997, k % 997 / 200.0, k % 997 / 150.0, 'busy', 0.2, 'haf-lite', 'live', 0 FROM n""",
+                   k % 997, k % 997 / 200.0, k % 997 / 150.0, 'busy', 0.2, 'haf-lite', 'live', 0,
+                   NULL, NULL FROM n""",
             {
                 "start": int(time.time()) - WEEK_S - 600,
                 "places": CAMERAS * WEEK_ZONES,
@@ -133,10 +136,10 @@ def main() -> None:
         stage = drill_venue().cameras[0]
         sources = (parse_source(running.enter_context(RtspCamera(stream)).url()) for _ in range(CAMERAS))
         cameras = tuple(stage.changed(name=f"Camera {k}", source=source) for k, source in enumerate(sources))
-        counter = running.enter_context(closing(Counter.open()))
+        counter, careful = running.enter_context(open_models(AUTO_MODEL, BackendName.AUTO, None))
         alone_ms = time_counting(counter, [scene.frame(60)], 2).ms[END_TO_END].median
         print(f"With nothing else to do, a count takes {alone_ms:.0f} ms")
-        station = running.enter_context(closing(Station(counter, FRAME_EVERY_S)))
+        station = running.enter_context(closing(Station(counter, FRAME_EVERY_S, careful=careful)))
         with closing(Recorder(station, folder / "log")) as recorder:
             window = MainWindow(station, recorder, Preferences())
             window.resize(1600, 1000)

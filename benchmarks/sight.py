@@ -14,6 +14,7 @@ import cv2
 import numpy as np
 
 from benchmarks import footage, spoilers
+from crowdgauge.counting.models import Models
 from crowdgauge.readings import Origin
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import Frame, images_in, read_image, size_wh
@@ -112,7 +113,7 @@ def cost_ms(counter: Counter, picture: Frame) -> np.ndarray:
         paused_s = time.perf_counter()
         (cells,) = counter.infer([prepared[1]])
         resumed_s = time.perf_counter()
-        watching.counting.judge(frame, watching.origin, *prepared, cells, counter)
+        watching.counting.judge(frame, watching.origin, *prepared, cells, Models(counter))
         took_s.append(time.perf_counter() - resumed_s + paused_s - start_s)
     return 1000 * np.array(took_s[1:])
 

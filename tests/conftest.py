@@ -8,6 +8,7 @@ from PIL import Image
 
 import crowdgauge  # noqa: F401  # It must set up OpenCV and OpenVINO before they load.
 from crowdgauge_engine.backends import BackendName
+from crowdgauge_engine.bundle import CAREFUL_MODEL
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import read_image
 from crowdgauge_training.labels import require_sets
@@ -29,6 +30,7 @@ _COMPUTING = {
     "test_unknowns",
     "test_log_folder",
     "test_pipeline",
+    "test_second_opinion",
     "test_recorder",
     "test_released",
     "test_sight",
@@ -91,6 +93,11 @@ def public_data():
 @pytest.fixture(scope="session")
 def counter():
     return Counter.open(backend=BackendName.OPENVINO)
+
+
+@pytest.fixture(scope="session")
+def careful():
+    return Counter.open(CAREFUL_MODEL, BackendName.OPENVINO)
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,9 @@ from crowdgauge_engine.card import FORMAT_VERSION, Card
 from crowdgauge_engine.errors import UserError, first_mistake
 from crowdgauge_engine.files import write_whole
 
-DEFAULT_MODEL = "haf-lite"
+DEFAULT_MODEL, CAREFUL_MODEL = "haf-lite", "haf-dino"
+AUTO_MODEL = "auto"
+"""The default one, which the careful one may replace."""
 SUFFIX = ".cgmodel"
 _MAX_UNPACKED_MB, _MAX_CARD_MB = 250, 5
 _CARD, _NETWORK, _INT8 = "card.json", "network.onnx", ("int8.xml", "int8.bin")
@@ -56,7 +58,7 @@ def shipped_models() -> dict[str, Path]:
 def load_bundle(model: str | Path = DEFAULT_MODEL) -> Bundle:
     """Open a shipped model by its name, or any other by its path."""
     shipped = shipped_models()
-    path = shipped.get(str(model), Path(model))
+    path = shipped.get(DEFAULT_MODEL if model == AUTO_MODEL else str(model), Path(model))
     if not path.exists():
         raise UserError(f"Model {model} is neither a file nor a shipped model ({', '.join(shipped)}).")
     try:

@@ -3,16 +3,17 @@
 import math
 from typing import Final, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat
 
 FORMAT_VERSION: Final = 2
-"""The newest. Only `haf-dino` needs it, so the others are still written as 1, which earlier releases open."""
 STRIDE: Final = 8
 """Pixels of the working frame to one cell of the density map."""
 SIZE_MULTIPLE = 2 * STRIDE
 """The network halves its grid once more inside."""
 MAX_ENLARGEMENT = 2.0
 MIN_SCALE, MAX_SCALE = 0.25, 4.0
+RANGE_POWERS = (0.5, 1.0, 1.5)
+"""Errors by chance, those that grow with the crowd, and those of ever smaller heads."""
 _MAX_WORKING_PIXELS = 3840 * 2160
 
 Architecture = Literal["haf-lite", "haf-dino", "haf-vgg16"]
@@ -66,8 +67,21 @@ class MeasuredError(_Section):
     bias: float
 
 
+class CountRange(_Section):
+    """How far the counts of nine in ten validation pictures were off at most, by the size of the crowd."""
+
+    factors: tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat]
+    images: int
+
+    def reach(self, count: float) -> float:
+        terms = (
+            factor * math.pow(count, power) for factor, power in zip(self.factors, RANGE_POWERS, strict=True)
+        )
+        return max(sum(terms), 1)
+
+
 class Card(_Section):
-    format_version: Literal[1, 2] = 1
+    format_version: Literal[1, 2] = FORMAT_VERSION
     name: str = Field(min_length=1)
     architecture: Architecture
     stride: Literal[8] = STRIDE
@@ -79,6 +93,7 @@ class Card(_Section):
         default=(), description="Digests of the frames that it was fine-tuned on"
     )
     measured_errors: tuple[MeasuredError, ...] = ()
+    count_range: CountRange | None = None
     int8_count_change: float | None = Field(
         default=None, description="Mean relative change of validation counts in the INT8 form, if it has one"
     )

@@ -72,10 +72,10 @@ class FedCamera:
 
 
 @contextmanager
-def stepped_station(counter, scenes=None, log=None, frame_every_s=0.5, clock=None):
+def stepped_station(counter, scenes=None, log=None, frame_every_s=0.5, clock=None, careful=None):
     """With its recorder, its journal and its outputs."""
     clock, scenes = clock or SteppedClock(), {} if scenes is None else scenes
-    station = Station(counter, frame_every_s, clock, lambda *given: FedCamera(clock, scenes, *given))
+    station = Station(counter, frame_every_s, clock, lambda *given: FedCamera(clock, scenes, *given), careful)
     with running(station, log) as started:
         yield started
 

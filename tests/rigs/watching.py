@@ -5,6 +5,7 @@ from crowdgauge.alarms.state import Alarms
 from crowdgauge.capture.camera import Feed
 from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.counting.camera_counting import CameraCounting
+from crowdgauge.counting.models import Models
 from crowdgauge.counting.view import view_of
 from crowdgauge.readings import Origin
 from crowdgauge.venue.model import Venue
@@ -14,7 +15,7 @@ EVERYWHERE = [[0, 0], [1, 0], [1, 1], [0, 1]]
 
 
 class Watching:
-    def __init__(self, counter, capacity=None, zones=None, masks=(), origin=Origin.LIVE):
+    def __init__(self, counter, capacity=None, zones=None, masks=(), origin=Origin.LIVE, careful=None):
         camera = {
             "name": "gate",
             "source": "rtsp://camera.example/1",
@@ -25,7 +26,11 @@ class Watching:
             "mask": [{"polygon": polygon} for polygon in masks],
         }
         self.venue = Venue.model_validate({"version": 1, "camera": [camera]})
-        self.counting, self.origin, self._counter = CameraCounting(self.venue.cameras[0]), origin, counter
+        self.counting, self.origin, self.models = (
+            CameraCounting(self.venue.cameras[0]),
+            origin,
+            Models.of(counter, careful),
+        )
         self.clock, self.events, self.view = SteppedClock(), [], None
         self.alarms = Alarms(self.clock, self.events.append)
 
@@ -38,7 +43,7 @@ class Watching:
             self.clock.now_s = min(self.clock.now_s + 0.25, time_s)
             self.alarms.update(self.view.readings, self.venue)
         frame = self.captured(frame_bgr, time_s)
-        measurement = self.counting.count(frame, self.origin, self._counter)
+        measurement = self.counting.count(frame, self.origin, self.models)
         self.view = view_of(
             self.venue.cameras[0], self.venue, Feed(self.origin, None, frame), measurement, "", time_s
         )

@@ -1,10 +1,12 @@
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
+from scipy.ndimage import center_of_mass
 from scipy.spatial import KDTree
 
 from crowdgauge_engine.bundle import load_bundle, shipped_models
@@ -14,9 +16,12 @@ from crowdgauge_training import command
 from crowdgauge_training.evaluation import Evaluation, FrameResult, Verdict
 from crowdgauge_training.labels import points_csv, require_sets
 from crowdgauge_training.labels.proposals import propose_heads
+from crowdgauge_training.learning.ranges import fitted_range
 from crowdgauge_training.simulation.venue import SimulatedVenue
 from crowdgauge_training.tuning import plan
 from crowdgauge_training.tuning.collection import FramePicker
+from crowdgauge_training.tuning.job import planned
+from crowdgauge_training.tuning.loop import Mapped
 from tests.rigs.program import run, started
 
 
@@ -146,3 +151,66 @@ def test_an_error_verifies_a_camera_only_once_it_is_sure_enough(labelled, errors
     frames = [FrameResult(image="", labelled=labelled, counted=labelled + error) for error in errors]
     said = Evaluation(model="m", fingerprint="", frames=frames).why_inconclusive()
     assert why in said if why else said is None
+
+
+def test_a_teacher_labels_frames_for_either_model_and_verifies_nothing(labels, tmp_path):
+    for path in sorted(labels.glob("*.jpg"))[:5]:
+        shutil.copy(path, tmp_path)
+    for model in ("haf-lite", "haf-dino"):
+        options = ("--teacher", "haf-dino", "--model", model, "--steps", 2, "--scale", 0.5, "--json")
+        result = run("finetune", tmp_path, "--out", tmp_path / "taught.cgmodel", *options)
+        verdict = Verdict.model_validate_json(result.stdout)
+        assert (verdict.trained_on, verdict.after.images, verdict.after.labelled_by) == (4, 1, "haf-dino")
+        assert "both be wrong" in verdict.after.why_inconclusive()
+        card = load_bundle(tmp_path / "taught.cgmodel").card
+        assert (card.architecture, card.training_data[-1].terms[:26]) == (model, "model-labelled by haf-dino")
+    for path in sorted(tmp_path.glob("*.jpg"))[:2]:
+        path.unlink()
+    assert (
+        "at least 4 different frames"
+        in run("finetune", tmp_path, "--out", tmp_path / "x.cgmodel", *options).stderr
+    )
+
+
+def test_labels_judge_where_there_are_enough_and_the_teacher_adds_the_other_frames(
+    counter, labels, crowd_frames, tmp_path
+):
+    shutil.copytree(labels, tmp_path, dirs_exist_ok=True)
+    for index in (0, 9):
+        cv2.imwrite(tmp_path / f"unlabelled {index}.jpg", crowd_frames[index])
+    job = planned(tmp_path, load_bundle(), counter, load_bundle("haf-dino"), 0.5, print)
+    assert (len(job.labelled), len(job.model_labelled), job.before.labelled_by) == (5, 2, None)
+
+
+def test_a_crop_of_a_teachers_map_keeps_its_people_on_their_heads():
+    frame_bgr, cells, rng = (
+        np.zeros((480, 640, 3), np.uint8),
+        np.zeros((60, 80), np.float32),
+        np.random.default_rng(0),
+    )
+    frame_bgr[240:256, 320:336], cells[30:32, 40:42] = 255, 0.25
+    crops = [Mapped(frame_bgr, cells).crop(256, rng, (0.8, 1.25)) for _ in range(60)]
+    whole = [(crop_bgr, target) for crop_bgr, target in crops if target.sum() > 0.9]
+    assert len(whole) > 5
+    for crop_bgr, target in whole:
+        assert target.sum() == pytest.approx(1)
+        assert np.array(center_of_mass(crop_bgr[..., 0])) / 8 == pytest.approx(
+            np.add(center_of_mass(target), 0.45), abs=0.2
+        )
+
+
+def test_the_careful_models_uncorrected_proposals_do_not_verify_the_fast_one(careful, labels, tmp_path):
+    copies = [Path(shutil.copy(path, tmp_path)) for path in labels.glob("*.jpg")]
+    heads = {path: propose_heads(careful.density(read_image(path)), (320, 180)) for path in copies}
+    points_csv.write_points(tmp_path / "points.csv", heads)
+    result = Evaluation.model_validate_json(run("evaluate", tmp_path, "--model", "haf-lite", "--json").stdout)
+    assert "Correct the proposed points" in result.why_inconclusive()
+
+
+def test_a_fitted_range_holds_nine_in_ten_new_counts_of_any_size():
+    rng = np.random.default_rng(0)
+    counts = np.exp(rng.uniform(2, 7.5, (2, 600)))
+    errors = rng.normal(0, counts**0.5 + 0.08 * counts)
+    found = fitted_range(counts[0], counts[0] + errors[0])
+    held = np.abs(errors[1]) <= [found.reach(each) for each in counts[1]]
+    assert [held[counts[1] < 100].mean(), held[counts[1] > 100].mean()] == pytest.approx([0.9, 0.9], abs=0.05)

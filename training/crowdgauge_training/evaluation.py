@@ -33,7 +33,9 @@ class FrameResult(BaseModel):
     learned: bool = False
     """The model was trained on it, so it flatters."""
     uncorrected: bool = False
-    """Its labels are the model's own proposals."""
+    """Its labels are what a model proposed."""
+    in_range: bool | None = None
+    """Whether the range on the model's card holds the labelled count."""
 
     @property
     def error(self) -> float:
@@ -47,6 +49,8 @@ class Evaluation(BaseModel):
     """Of the weights and the scale."""
     points_outside: int = 0
     """Labels beyond the edge of their image. They are counted, as in published figures."""
+    labelled_by: str | None = None
+    """The model whose counts stand in for labels, if one's do."""
     notes: list[str] = []
     frames: list[FrameResult]
 
@@ -113,6 +117,8 @@ class Evaluation(BaseModel):
 
     def why_inconclusive(self) -> str | None:
         """None where this is evidence enough to call a camera verified."""
+        if self.labelled_by:
+            return "Two models can agree and both be wrong: label some frames, and press Measure."
         if self.judges_itself:
             return "Correct the proposed points before you confirm a frame."
         if self.images < FEWEST_TO_VERIFY:
@@ -125,11 +131,15 @@ class Evaluation(BaseModel):
 
     def caveats(self) -> list[str]:
         number, said = len(self.frames), []
+        if self.labelled_by:
+            said.append(
+                f"The frames are model-labelled, by {self.labelled_by}: this is agreement, not accuracy."
+            )
         if learned := sum(frame.learned for frame in self.frames):
             said.append(f"The model was trained on {learned} of these {number} frames, so they flatter it.")
         if self.judges_itself:
             said.append(
-                "Most labels are the model’s own proposals, uncorrected, so this says nothing of its error."
+                "Most labels are a model’s proposals, uncorrected, so this says nothing of the true error."
             )
         if number < FEW_FRAMES and np.abs(self._errors()).std() < 0.05:
             said.append(f"So few frames ({number}) say little about the others.")
@@ -160,7 +170,8 @@ class Verdict(BaseModel):
         return bool(self.after.mae < _WORTHWHILE * self.before.mae and worse <= self.after.images / 2)
 
     def advice(self) -> str:
-        change = f"the mean error went from {self.before.mae:.1f} to {self.after.mae:.1f} people"
+        measure = f"difference from {self.after.labelled_by}" if self.after.labelled_by else "error"
+        change = f"the mean {measure} went from {self.before.mae:.1f} to {self.after.mae:.1f} people"
         if self.recommended:
             return f"Recommended: {change}."
         return f"Not recommended: {change}, which is no clear gain. Keep {self.before.model}."
@@ -172,21 +183,28 @@ def evaluate(
     scale: float | None = None,
     *,
     just_trained: bool = False,
+    proposer: Counter | None = None,
 ) -> Evaluation:
-    """A model that was just trained may be too poor to tell whether the labels lie on heads."""
+    """A model that was just trained may be too poor to tell whether the labels lie on heads.
+
+    `proposer` is the model from whose proposals the labelling started.
+    """
     frames, fit, learned = [], FitCheck(), set(counter.card.learned_images)
     for image in images:
         frame_bgr = read_image(image.path)
         density = counter.density(frame_bgr, scale)
         fit.add(image, size_wh(frame_bgr), density)
         seen = bool(learned) and image.digest() in learned
+        maps = [density, *([proposer.density(frame_bgr, scale)] if proposer else [])]
+        reach = counter.card.count_range.reach(density.count) if counter.card.count_range else None
         frames.append(
             FrameResult(
                 image=str(image.path),
                 labelled=len(image.heads_xy),
                 counted=density.count,
                 learned=seen,
-                uncorrected=are_proposals(image.heads_xy, density, size_wh(frame_bgr)),
+                uncorrected=any(are_proposals(image.heads_xy, each, size_wh(frame_bgr)) for each in maps),
+                in_range=None if reach is None else abs(density.count - len(image.heads_xy)) <= reach,
             )
         )
     return Evaluation(

@@ -119,7 +119,7 @@ RECIPES = {
     ),
     "haf-dino-more": Recipe(
         "haf-dino",
-        steps=6_000,
+        steps=5_200,
         finishing_steps=0,
         peak_rate=4e-4,
         front_end_rate_share=0.055,
@@ -138,7 +138,7 @@ RECIPES = {
     ),
     "haf-lite-taught": Recipe(
         "haf-lite",
-        steps=9_000,
+        steps=6_500,
         finishing_steps=0,
         peak_rate=4e-4,
         batch=8,

@@ -12,6 +12,7 @@ import numpy as np
 from crowdgauge.capture.source import parse_source
 from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.counting.camera_counting import CameraCounting
+from crowdgauge.counting.models import Models
 from crowdgauge.readings import Origin
 from crowdgauge.venue.camera import CameraSettings, Zone
 from crowdgauge_engine.counter import Counter
@@ -68,7 +69,7 @@ def _count(counter: Counter, frames_bgr: Sequence[Frame], cameras: Sequence[Came
     for camera, frame, (thumbnail, _), working_bgr, cells in zip(
         cameras, frames, thumbnails, working, maps, strict=True
     ):
-        camera.judge(frame, Origin.REPLAY, thumbnail, working_bgr, cells, counter)
+        camera.judge(frame, Origin.REPLAY, thumbnail, working_bgr, cells, Models(counter))
     return [*marks, time.perf_counter()]
 
 

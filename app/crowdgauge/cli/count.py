@@ -2,7 +2,9 @@
 
 import csv
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -13,11 +15,13 @@ from rich.progress import track
 from crowdgauge.capture.recording import VIDEO_SUFFIXES, video_frames
 from crowdgauge.capture.source import may_hold_password
 from crowdgauge.cli import options
-from crowdgauge.cli.counting import open_counter
+from crowdgauge.cli.counting import careful_for_auto, open_counter
+from crowdgauge.counting.models import Models
+from crowdgauge.counting.recordings import counts_of
 from crowdgauge.records.names import as_text_cell
 from crowdgauge_engine.backends import BackendName
-from crowdgauge_engine.bundle import DEFAULT_MODEL
-from crowdgauge_engine.counter import Counter, CountError
+from crowdgauge_engine.bundle import AUTO_MODEL, CAREFUL_MODEL
+from crowdgauge_engine.counter import CountError
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import IMAGE_SUFFIXES, Frame, read_image
 
@@ -27,18 +31,29 @@ _UNREADABLE_PHOTO_SUFFIXES = {".avif", ".heic", ".heif", ".jxl", ".dng"}
 
 def count(
     paths: Annotated[list[str], typer.Argument(metavar="PATH…", help="Images, videos, or folders of them.")],
-    model: options.Model = DEFAULT_MODEL,
+    model: options.Model = AUTO_MODEL,
     scale: options.Scale = None,
     backend: options.Backend = BackendName.AUTO,
 ) -> None:
     """Count images and videos as fast as possible, and print CSV: source,frame,seconds,count."""
-    with open_counter(model, backend, scale) as counter:
-        failures = _count(counter, paths)
+    with ExitStack() as opened:
+        counter = cache(lambda name: opened.enter_context(open_counter(name, backend, scale)))
+
+        def counts(path: Path) -> Iterator[tuple[float, float]]:
+            if path.suffix.lower() in VIDEO_SUFFIXES:
+                return counts_of(
+                    video_frames(path),
+                    Models.of(counter(model), counter(CAREFUL_MODEL) if model == AUTO_MODEL else None),
+                )
+            return counts_of([(0, _photo(path))], Models(counter(careful_for_auto(model))))
+
+        counter(careful_for_auto(model))  # A back end that cannot run is told once, not for each file.
+        failures = _count(counts, paths)
     if failures:
         raise typer.Exit(1)
 
 
-def _count(counter: Counter, paths: list[str]) -> int:
+def _count(counts: Callable[[Path], Iterator[tuple[float, float]]], paths: list[str]) -> int:
     """Returns how many could not be counted."""
     files: list[Path] = []
     failures = 0
@@ -55,8 +70,7 @@ def _count(counter: Counter, paths: list[str]) -> int:
     quiet = sys.stdout.isatty() or not sys.stderr.isatty()
     for path in track(files, "Counting", console=Console(stderr=True), transient=True, disable=quiet):
         try:
-            for index, (seconds, frame_bgr) in enumerate(_frames(path)):
-                people = counter.density(frame_bgr).count
+            for index, (seconds, people) in enumerate(counts(path)):
                 table.writerow([as_text_cell(str(path)), index, f"{seconds:.3f}", f"{people:.1f}"])
         except UserError as error:
             failures += 1
@@ -86,10 +100,7 @@ def _files(text: str) -> list[Path]:
     return sorted(found)
 
 
-def _frames(path: Path) -> Iterator[tuple[float, Frame]]:
+def _photo(path: Path) -> Frame:
     if path.suffix.lower() in _UNREADABLE_PHOTO_SUFFIXES:
         raise UserError(f"{path}: this format cannot be read; export it as JPEG or PNG.")
-    if path.suffix.lower() not in VIDEO_SUFFIXES:
-        yield 0.0, read_image(path)
-        return
-    yield from video_frames(path)
+    return read_image(path)

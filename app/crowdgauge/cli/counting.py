@@ -2,10 +2,13 @@
 
 import sys
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
 
 from crowdgauge_engine.backends import BackendName
 from crowdgauge_engine.backends.interface import Building
+from crowdgauge_engine.bundle import AUTO_MODEL, CAREFUL_MODEL
 from crowdgauge_engine.counter import Counter
 
 _LINE_EVERY_S = 5
@@ -28,3 +31,20 @@ def open_counter(
     model: str, backend: BackendName, scale: float | None, *, live: bool = False
 ) -> closing[Counter]:
     return closing(Counter.open(model, backend, scale, Building(live, ProgressLines())))
+
+
+@contextmanager
+def open_models(
+    model: str, backend: BackendName, scale: float | None, *, live: bool = True
+) -> Iterator[tuple[Counter, Counter]]:
+    """That model, and the careful one that checks it. They load side by side."""
+    with ExitStack() as opened, ThreadPoolExecutor() as pool:
+        names = dict.fromkeys([model, CAREFUL_MODEL])
+        loading = [pool.submit(open_counter, name, backend, scale, live=live) for name in names]
+        counters = [opened.enter_context(each.result()) for each in loading]
+        yield counters[0], counters[-1]
+
+
+def careful_for_auto(model: str) -> str:
+    """For still pictures and GPUs."""
+    return CAREFUL_MODEL if model == AUTO_MODEL else model

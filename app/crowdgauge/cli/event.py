@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from crowdgauge.cli import options
-from crowdgauge.cli.counting import open_counter
+from crowdgauge.cli.counting import open_models
 from crowdgauge.history.archive import Span, open_archive
 from crowdgauge.history.report import write_report
 from crowdgauge.outputs.sending import Outputs
@@ -22,7 +22,7 @@ from crowdgauge.station.station import Station
 from crowdgauge.ui.preflight import sound_output
 from crowdgauge.venue.loading import venue_from
 from crowdgauge_engine.backends import BackendName
-from crowdgauge_engine.bundle import DEFAULT_MODEL
+from crowdgauge_engine.bundle import AUTO_MODEL
 from crowdgauge_engine.errors import UserError
 
 _WATCH_S, _LINKS_S, _PATIENCE_S = 2.5, 3, 40
@@ -31,15 +31,15 @@ _WATCH_S, _LINKS_S, _PATIENCE_S = 2.5, 3, 40
 def check(
     sources: options.Sources,
     log: options.Log = None,
-    model: options.Model = DEFAULT_MODEL,
+    model: options.Model = AUTO_MODEL,
     scale: options.Scale = None,
     backend: options.Backend = BackendName.AUTO,
 ) -> None:
     """Try each camera, the model, the disk and the sound. Exit 0 if all is ready."""
     venue, sound = venue_from(sources), readiness.sound_finding(sound_output(), needed=False)
     with (
-        open_counter(model, backend, scale) as counter,
-        closing(Station(counter, 0.1)) as station,
+        open_models(model, backend, scale, live=False) as (counter, careful),
+        closing(Station(counter, 0.1, careful=careful)) as station,
         closing(Outputs(station, None)),
     ):
         print("Watching the cameras for a few seconds.", file=sys.stderr)

@@ -10,9 +10,10 @@ from rich.console import Console
 from rich.progress import track
 
 from crowdgauge.cli import options
-from crowdgauge.cli.counting import open_counter
+from crowdgauge.cli.counting import careful_for_auto, open_counter
 from crowdgauge_engine.backends import BackendName
-from crowdgauge_engine.bundle import DEFAULT_MODEL, load_bundle
+from crowdgauge_engine.bundle import AUTO_MODEL, CAREFUL_MODEL, DEFAULT_MODEL, load_bundle
+from crowdgauge_engine.counter import Counter
 from crowdgauge_training import accuracy_report, evaluation, labels
 
 
@@ -22,7 +23,7 @@ def evaluate(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write an HTML report, with a scatter plot.")
     ] = None,
-    model: options.Model = DEFAULT_MODEL,
+    model: options.Model = AUTO_MODEL,
     scale: options.Scale = None,
     backend: options.Backend = BackendName.AUTO,
 ) -> None:
@@ -33,8 +34,11 @@ def evaluate(
     progress = track(
         images, "Counting", console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
     )
-    with open_counter(model, backend, scale) as counter:
-        result = evaluation.evaluate(counter, progress)
+    with open_counter(careful_for_auto(model), backend, scale) as counter:
+        # The window's labelling starts from the careful model's proposals.
+        proposed = counter.model != CAREFUL_MODEL and any(each.own_labels and not each.split for each in sets)
+        proposer = Counter.on_cpu(load_bundle(CAREFUL_MODEL)) if proposed else None
+        result = evaluation.evaluate(counter, progress, scale, proposer=proposer)
     result.notes[:0] = [note for found in sets for note in found.notes]
     for note in result.notes:
         print(note, file=sys.stderr)

@@ -7,7 +7,7 @@ import typer
 
 from crowdgauge_engine.backends import BackendName
 
-Model = Annotated[str, typer.Option(metavar="NAME|PATH", help="A shipped model, or a .cgmodel file.")]
+Model = Annotated[str, typer.Option(metavar="NAME|PATH", help="auto, a shipped model, or a .cgmodel file.")]
 Scale = Annotated[
     float | None,
     typer.Option(help="Enlarges frames before counting; above 1 for tiny heads.", show_default="the card's"),

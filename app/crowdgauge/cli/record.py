@@ -10,7 +10,7 @@ import typer
 
 from crowdgauge import __version__
 from crowdgauge.cli import options
-from crowdgauge.cli.counting import open_counter
+from crowdgauge.cli.counting import open_models
 from crowdgauge.counting.view import CameraView
 from crowdgauge.health import RECORD
 from crowdgauge.readings import Origin, Status
@@ -19,7 +19,7 @@ from crowdgauge.service.running import running
 from crowdgauge.station.station import Station
 from crowdgauge.venue.loading import venue_from
 from crowdgauge_engine.backends import BackendName
-from crowdgauge_engine.bundle import DEFAULT_MODEL
+from crowdgauge_engine.bundle import AUTO_MODEL
 from crowdgauge_engine.errors import UserError
 
 _log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ def record(
     sources: options.Sources,
     log: options.Log = None,
     duration: Annotated[float | None, typer.Option(metavar="SECONDS", help="Stop after this long.")] = None,
-    model: options.Model = DEFAULT_MODEL,
+    model: options.Model = AUTO_MODEL,
     scale: options.Scale = None,
     backend: options.Backend = BackendName.AUTO,
 ) -> None:
@@ -42,8 +42,8 @@ def record(
     if log is None and not venue.is_live:
         raise UserError("A replay is never written to your data folder: name a folder with --log DIR.")
     with (
-        open_counter(model, backend, scale, live=True) as counter,
-        running(Station(counter, _FRAME_EVERY_S), log) as (station, recorder),
+        open_models(model, backend, scale) as (counter, careful),
+        running(Station(counter, _FRAME_EVERY_S, careful=careful), log) as (station, recorder),
     ):
         stopping: list[int] = []
         for number in (signal.SIGINT, signal.SIGTERM):

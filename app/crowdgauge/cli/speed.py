@@ -14,13 +14,13 @@ from crowdgauge.bench import survey as bench_survey
 from crowdgauge.bench.timing import END_TO_END, STAGES
 from crowdgauge.capture.first_frames import first_feeds
 from crowdgauge.cli import options
-from crowdgauge.cli.counting import ProgressLines
+from crowdgauge.cli.counting import ProgressLines, careful_for_auto
 from crowdgauge.venue.loading import venue_from
 from crowdgauge_engine import MAX_FRAME_PIXELS
 from crowdgauge_engine.backends import ENGINES
 from crowdgauge_engine.backends.interface import BackendFailed, Building
 from crowdgauge_engine.backends.supervisor import Supervisor
-from crowdgauge_engine.bundle import DEFAULT_MODEL, load_bundle, shipped_models
+from crowdgauge_engine.bundle import AUTO_MODEL, DEFAULT_MODEL, load_bundle, shipped_models
 from crowdgauge_engine.counter import require_scale
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import TOO_LARGE, size_wh
@@ -32,12 +32,12 @@ def build_engine(
         list[str] | None,
         typer.Option(metavar="WxH", help="A camera's frame size; may be repeated.", show_default="1920x1080"),
     ] = None,
-    model: options.Model = DEFAULT_MODEL,
+    model: options.Model = AUTO_MODEL,
     scale: options.Scale = None,
 ) -> None:
     """Compile the model for this GPU and these cameras now, rather than on first use."""
     require_scale(scale)
-    bundle = load_bundle(model)
+    bundle = load_bundle(careful_for_auto(model))
     fit = bundle.card.working_sizes.fit
     sizes = [fit(_parse_size(text), scale) for text in size or ([] if sources else ["1920x1080"])]
     cameras = venue_from(sources or []).cameras

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -29,10 +30,11 @@ from crowdgauge_engine.counter import Counter, require_scale
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.files import require_writable
 from crowdgauge_engine.frames import Frame
-from crowdgauge_training import accuracy_report, evaluation, labels
+from crowdgauge_training import accuracy_report
 from crowdgauge_training.command import require_training_packages
 from crowdgauge_training.tuning import plan
 from crowdgauge_training.tuning.collection import USUAL_FRAMES, FramePicker
+from crowdgauge_training.tuning.job import planned
 
 _LOOKS_PER_FRAME = 8
 _USUAL_FPS = 25
@@ -104,6 +106,10 @@ def finetune(
     data: options.Labels,
     out: Annotated[Path, typer.Option(metavar="MODEL", help=f"The {SUFFIX} file to write.")],
     as_json: options.Json = False,
+    teacher: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|PATH", help="A model that labels the frames which have no labels."),
+    ] = None,
     model: Annotated[str, typer.Option(metavar="NAME|PATH", help="The model to start from.")] = DEFAULT_MODEL,
     scale: Annotated[
         float | None, typer.Option(help="The working scale.", show_default="the best of 1, 1.5 and 2")
@@ -116,42 +122,24 @@ def finetune(
     seed: Annotated[int, typer.Option(min=0)] = 0,
     print_steps: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
-    """Teach a model one camera from about 20 labelled frames, and say whether that helped."""
+    """Teach a model one camera from about 20 frames, and say whether that helped."""
     for each in (scale, against_scale):
         require_scale(each)
     if out.exists():
         load_bundle(out)  # Anything but a model is not ours to replace.
     if out.resolve() in {
-        Path(each).resolve() for each in (model, against or model, *map(str, shipped_models().values()))
+        Path(each).resolve()
+        for each in (model, against or model, teacher or model, *map(str, shipped_models().values()))
     }:
         raise UserError(f"{out} is needed to go back to: give the new model another name.")
-    sets = labels.require_sets(data)
-    sets = [found for found in sets if found.split != "test"]
-    if not sets:
-        raise UserError(
-            f"{data} holds only test images, which are never learned from: rename it if they are not."
-        )
     parent = load_bundle(model)
-    rival = Counter.on_cpu(load_bundle(against) if against else parent)
-    images = [image for found in sets for image in found.images]
-    to_learn, held_out = plan.split(images, {*parent.card.learned_images, *rival.card.learned_images})
+    rival = replace(Counter.on_cpu(load_bundle(against) if against else parent), scale=against_scale)
     require_training_packages()
     out.parent.mkdir(parents=True, exist_ok=True)
     require_writable(out)
+    job = planned(data, parent, rival, load_bundle(teacher) if teacher else None, scale, _say)
 
-    counter = Counter.on_cpu(parent) if against else rival
-    notes = [note for found in sets for note in found.notes] + evaluation.evaluate(
-        counter, to_learn + held_out
-    ).notes
-    for note in notes:
-        _say(note)
-    scale = scale or plan.best_scale(counter, to_learn)
-    _say(
-        f"Learning from {len(to_learn)} frames at scale {scale:g}; {len(held_out)} are held out to judge by."
-    )
-    before = evaluation.evaluate(rival, held_out, against_scale)
-
-    from crowdgauge_training.tuning.run import Job, run
+    from crowdgauge_training.tuning.run import run
 
     def on_steps(step: int, of: int, loss: float) -> None:
         if print_steps:
@@ -159,8 +147,7 @@ def finetune(
         else:
             _say(f"Step {step}/{of}: loss {loss:.3f}")
 
-    terms = "; ".join(dict.fromkeys(found.terms for found in sets))
-    verdict = run(Job(parent, to_learn, held_out, before, terms, scale, steps, seed, out), _say, on_steps)
+    verdict = run(job, steps, seed, out, _say, on_steps)
     report = out.with_name(f"{out.name}.html")
     accuracy_report.write_html(verdict, report)
     _say(f"The model is {out}, and its report {report}.")

@@ -2,14 +2,14 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from crowdgauge.cli import options
-from crowdgauge.cli.counting import open_counter
+from crowdgauge.cli.counting import open_models
 from crowdgauge.history.archive import open_archive
 from crowdgauge.records.log_folder import default_folder
 from crowdgauge.service import journal
@@ -18,31 +18,31 @@ from crowdgauge.ui.preflight import require_qt
 from crowdgauge.venue.loading import venue_file, venue_from
 from crowdgauge.venue.saving import VenueFile
 from crowdgauge_engine.backends import BackendName
-from crowdgauge_engine.bundle import DEFAULT_MODEL
+from crowdgauge_engine.bundle import AUTO_MODEL
 from crowdgauge_engine.counter import Counter
 
 
 def demo(
     log: options.Log = None,
-    model: options.Model = DEFAULT_MODEL,
+    model: options.Model = AUTO_MODEL,
     scale: options.Scale = None,
     backend: options.Backend = BackendName.AUTO,
 ) -> None:
     """Open the window on a drill: a simulated venue with a surge, counted by the real model."""
-    _open(open_counter(model, backend, scale, live=True), log, lambda editing: editing.open_drill())
+    _open(open_models(model, backend, scale), log, lambda editing: editing.open_drill())
 
 
 def watch(
     sources: options.Sources,
     log: options.Log = None,
-    model: options.Model = DEFAULT_MODEL,
+    model: options.Model = AUTO_MODEL,
     scale: options.Scale = None,
     backend: options.Backend = BackendName.AUTO,
 ) -> None:
     """Open the window on cameras or video files."""
     path = venue_file(sources)
     opened = VenueFile(path) if path else venue_from(sources)
-    _open(open_counter(model, backend, scale, live=True), log, lambda editing: editing.open(opened))
+    _open(open_models(model, backend, scale), log, lambda editing: editing.open(opened))
 
 
 def history(
@@ -58,14 +58,18 @@ def history(
 
 
 def reopen() -> None:
-    _open(open_counter(DEFAULT_MODEL, BackendName.AUTO, None, live=True), None, None)
+    _open(open_models(AUTO_MODEL, BackendName.AUTO, None), None, None)
 
 
-def _open(opened: closing[Counter], log: Path | None, start: Callable[[OpenVenue], None] | None) -> None:
+def _open(
+    opened: AbstractContextManager[tuple[Counter, Counter]],
+    log: Path | None,
+    start: Callable[[OpenVenue], None] | None,
+) -> None:
     for to_stderr in logging.root.handlers:  # The window shows all that, and the diagnostics keep it.
         to_stderr.addFilter(lambda line: line.name != journal.__name__)
-    with opened as counter:
+    with opened as counters:
         require_qt()
         from crowdgauge.ui.application import run
 
-        run(counter, log, start)
+        run(*counters, log, start)

@@ -4,9 +4,11 @@ import queue
 from contextlib import suppress
 
 from crowdgauge.capture.wire import CapturedFrame
+from crowdgauge.counting.models import Models
 from crowdgauge.counting.scale_search import Network, ScaleSearch
-from crowdgauge.counting.view import CountedFrame, Measurement
-from crowdgauge.readings import Origin, Status, Unknown
+from crowdgauge.counting.second_opinion import SecondOpinion
+from crowdgauge.counting.view import CountedFrame, Measurement, Opinion
+from crowdgauge.readings import WHOLE_FRAME, Origin, Status, Unknown
 from crowdgauge.sight.collapse import CollapseWatch
 from crowdgauge.sight.dead_pictures import TILES, Thumbnail
 from crowdgauge.sight.detail import Detail, Tiles, halved, people_on
@@ -25,6 +27,7 @@ _COLLAPSED = Unknown(
     Status.DAMAGED, "The count fell faster than people can leave: the picture may be damaged."
 )
 _UNPROVEN = Unknown(Status.CONNECTING, "Waiting for a second key frame, in case the first was damaged.")
+_UNCHECKED, _AWAITED_S = Unknown(Status.CONNECTING, "Waiting for the second opinion."), 10
 _LOOK_STANDS_S, _PARTS, _NOTICEABLE_SHARE = 0.45, (4, 4), 0.1
 
 
@@ -39,24 +42,46 @@ class CameraCounting:
         self._sight: SightWatch | None = None
         self._looked: tuple[float, Tiles, Sight] | None = None
         self._counted_with: object = None
-        self._collapses = CollapseWatch()
+        self._collapses, self._opinion = CollapseWatch(), SecondOpinion()
+        self._first_s: float | None = None
 
     def found_scale(self, counter: Counter) -> float | None:
         """The largest at which a part of the view is counted, where that is not the scale of the whole."""
         searching = not (self.settings.scale or counter.scale) and self._search.largest > 1
         return min(self._search.largest * counter.card.working_sizes.scale, MAX_SCALE) if searching else None
 
-    def measurement(
-        self, frame: CapturedFrame, result: CountedFrame | Unknown, counter: Counter
-    ) -> Measurement:
-        fingerprint = counter.fingerprint(self.settings.scale or self.found_scale(counter))
-        return Measurement(frame.captured_s, result, counter.card.name, fingerprint)
+    def counter(self, models: Models) -> Counter:
+        """The one that counts the next frame."""
+        return models.in_turn(bool(self._opinion.disagreement))[0]
 
-    def count(self, frame: CapturedFrame, origin: Origin, counter: Counter) -> Measurement:
-        prepared = self.prepare(frame, counter)
+    def opinion(self, models: Models) -> Opinion | None:
+        latest, disagreement = self._opinion.latest, self._opinion.disagreement
+        if not (latest and models.careful):
+            return None
+        return Opinion(models.own.card.name, latest, disagreement, self.counter(models) is models.careful)
+
+    def wants_check(
+        self, thumbnail: Thumbnail, cells: Cells, models: Models, now_s: float, *, time_left: bool
+    ) -> bool:
+        """Without time left, only one that is overdue."""
+        if models.careful is None or not time_left:
+            return models.careful is not None and self._opinion.is_overdue(now_s)
+        return self._opinion.is_due(
+            *self._glance(thumbnail, cells), now_s, cheap=self.counter(models) is models.careful
+        )
+
+    def measurement(
+        self, frame: CapturedFrame, result: CountedFrame | Unknown, models: Models
+    ) -> Measurement:
+        return Measurement(frame.captured_s, result, self.counter(models).card.name)
+
+    def count(self, frame: CapturedFrame, origin: Origin, models: Models) -> Measurement:
+        prepared = self.prepare(frame, models.own)
         if isinstance(prepared, Unknown):
-            return self.measurement(frame, prepared, counter)
-        return self.judge(frame, origin, *prepared, counter.infer([prepared[1]])[0], counter)
+            return self.measurement(frame, prepared, models)
+        (cells,) = self.counter(models).infer([prepared[1]])
+        check = self.wants_check(prepared[0], cells, models, frame.captured_s, time_left=True)
+        return self.judge(frame, origin, *prepared, cells, models, check=check)
 
     def prepare(self, frame: CapturedFrame, counter: Counter) -> tuple[Thumbnail, Frame] | Unknown:
         """The frame at its working size, if it is worth counting."""
@@ -75,34 +100,87 @@ class CameraCounting:
         thumbnail: Thumbnail,
         working_bgr: Frame,
         cells: Cells,
-        counter: Counter,
+        models: Models,
+        *,
+        check: bool = False,
     ) -> Measurement:
-        settings, now_s, cells = self.settings, frame.captured_s, counter.checked(cells).cells
-        unmasked = settings.unmasked(cells.shape)
-        if (counted_with := (counter.digest, cells.shape)) != self._counted_with:
-            self._counted_with, self._search = counted_with, ScaleSearch()
-
-        def network(picture_bgr: Frame) -> Cells:
-            return counter.checked(counter.infer([picture_bgr])[0]).cells
-
+        settings, now_s, counter = self.settings, frame.captured_s, self.counter(models)
+        whole, unmasked = counter.checked(cells).cells, settings.unmasked(cells.shape)
+        if (counted_with := (models.own.digest, models.may_switch, cells.shape)) != self._counted_with:
+            self._counted_with, self._search, self._first_s = counted_with, ScaleSearch(), None
+            self._opinion = SecondOpinion()
+        self._first_s, cells = now_s if self._first_s is None else self._first_s, whole
         if not (settings.scale or counter.scale):
             # The count stands if this fails, as it does while a GPU builds an engine for that size.
             with suppress(CountError):
-                cells = self._search.refined(frame.frame_bgr, cells, unmasked, network, now_s)
-        in_view = cells * unmasked
-        if frame.hides_damage and self._collapses.doubts(float(in_view.sum()), now_s, frame.key_s):
-            return self.measurement(frame, _COLLAPSED, counter)
+                cells = self._search.refined(frame.frame_bgr, whole, unmasked, _network(counter), now_s)
+        if frame.hides_damage and self._collapses.doubts(float((cells * unmasked).sum()), now_s, frame.key_s):
+            return self.measurement(frame, _COLLAPSED, models)
+        if check:
+            cells, counter = (
+                self._checked(frame, thumbnail, working_bgr, whole, cells, models),
+                self.counter(models),
+            )
         if frame.unproven:
-            return self.measurement(frame, _UNPROVEN, counter)
-        sight = self._look(working_bgr, in_view, network, now_s)
+            return self.measurement(frame, _UNPROVEN, models)
+        if models.may_switch and self._opinion.latest is None and now_s - self._first_s < _AWAITED_S:
+            return self.measurement(frame, _UNCHECKED, models)
+        in_view = cells * unmasked
+        sight = self._look(working_bgr, in_view, _network(counter), now_s)
         repeats = self._repeats.frozen(thumbnail, in_view, settings.unmasked(thumbnail.coarse.shape), now_s)
         if repeats and origin is Origin.LIVE:
-            return self.measurement(frame, repeats, counter)
+            return self.measurement(frame, repeats, models)
+        moved, sign = self._has_moved(frame, origin, cells, sight), 1 if counter is models.own else -1
+        fingerprint = counter.fingerprint(settings.scale or self.found_scale(counter))
+        gaps = {zone: sign * gap for zone, gap in self._opinion.gaps.items()}
         counted = CountedFrame(
-            DensityMap(cells), thumbnail, sight, self._has_moved(frame, origin, cells, sight)
+            DensityMap(cells), thumbnail, sight, moved, fingerprint, counter.card.count_range, gaps
         )
         counted.in_zones(settings)  # Here, rather than in the window's thread.
-        return self.measurement(frame, counted, counter)
+        return self.measurement(frame, counted, models)
+
+    def _glance(self, thumbnail: Thumbnail, whole: Cells) -> tuple[Tiles, float]:
+        unmasked = self.settings.unmasked
+        return thumbnail.coarse * unmasked(thumbnail.coarse.shape), float(
+            (whole * unmasked(whole.shape)).sum()
+        )
+
+    def _checked(
+        self,
+        frame: CapturedFrame,
+        thumbnail: Thumbnail,
+        working_bgr: Frame,
+        whole: Cells,
+        cells: Cells,
+        models: Models,
+    ) -> Cells:
+        """The map of whichever model counts once the other has seen the same frame, enlarged alike."""
+        (counter, other), now_s = models.in_turn(bool(self._opinion.disagreement)), frame.captured_s
+        assert other is not None
+        try:
+            others_whole = _network(other)(working_bgr)
+            others = self._search.applied(frame.frame_bgr, others_whole, _network(other))
+        except CountError:
+            self._opinion.put_off(now_s)
+            return cells
+        zones = {WHOLE_FRAME: None} | {zone.name: zone for zone in self.settings.zones}
+        own, careful = (
+            {
+                name: float((each * self.settings.shares(zone, each.shape)).sum())
+                for name, zone in zones.items()
+            }
+            for each in ((cells, others) if counter is models.own else (others, cells))
+        )
+        self._opinion.compare(own, careful, *self._glance(thumbnail, whole), now_s)
+        if self.counter(models) is counter:
+            return cells
+        # Whoever only one of the models sees has neither vanished nor come.
+        self._opinion.follow(self._glance(thumbnail, others_whole)[1])
+        self._collapses, self._looked, unmasked = CollapseWatch(), None, self.settings.unmasked(cells.shape)
+        detail = Detail(halved(working_bgr))
+        if self._sight and self._sight.grid == detail.medium.shape:
+            self._sight.count_anew(detail, cells * unmasked, others * unmasked)
+        return others
 
     def _look(self, working_bgr: Frame, in_view: Cells, network: Network, now_s: float) -> Sight:
         """The last look stands for a moment, unless the count has fallen anywhere since."""
@@ -137,3 +215,7 @@ class CameraCounting:
         return bool(drawn_on) and self._turning.moved(
             frame.frame_bgr, settings.not_scenery(cells), frame.captured_s
         )
+
+
+def _network(counter: Counter) -> Network:
+    return lambda picture_bgr: counter.checked(counter.infer([picture_bgr])[0]).cells

@@ -4,14 +4,17 @@ import threading
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from crowdgauge.counting.models import Models
 from crowdgauge.readings import Status, Unknown
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.errors import UserError
 
 
 class Counters:
-    def __init__(self, default: Counter, on_ready: Callable[[], None]) -> None:
-        self._default, self._on_ready = default, on_ready
+    def __init__(
+        self, default: Counter, on_ready: Callable[[], None], careful: Counter | None = None
+    ) -> None:
+        self._default, self._on_ready, self._careful = default, on_ready, careful
         self._loaded: dict[str, Counter | Unknown | None] = {}
         self._written_ns: dict[str, int | None] = {}
         self._lock, self._unwanted = threading.Lock(), list[Counter]()
@@ -19,6 +22,10 @@ class Counters:
     def get(self, model: str | None) -> Counter | Unknown | None:
         """None while it loads. A model that cannot be loaded is never replaced by another."""
         return self._default if model is None else self._loaded.get(model)
+
+    def models(self, model: str | None) -> Models | Unknown | None:
+        own = self.get(model)
+        return Models.of(own, self._careful) if isinstance(own, Counter) else own
 
     def want(self, models: Collection[str]) -> None:
         """One that failed is tried again, and one whose file has been replaced is loaded anew."""

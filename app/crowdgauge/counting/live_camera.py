@@ -7,12 +7,12 @@ from pathlib import Path
 from crowdgauge.capture.camera import Camera
 from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.counting.camera_counting import CameraCounting
+from crowdgauge.counting.models import Models
 from crowdgauge.counting.view import CameraView, CountedFrame, Measurement, Speed, view_of
 from crowdgauge.readings import MAX_AGE_S, Unknown
 from crowdgauge.sight.landmarks import Landmarks
 from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.model import Venue
-from crowdgauge_engine.counter import Counter
 
 RECENT_S, SLOWEST_COUNTS_PER_S = 2 * MAX_AGE_S, 0.9
 
@@ -32,14 +32,17 @@ class LiveCamera:
     def settings(self) -> CameraSettings:
         return self.counting.settings
 
-    def view(self, venue: Venue, counter: Counter | Unknown | None, now_s: float) -> CameraView:
-        feed, model, found_scale = self.camera.feed, Path(self.settings.model or "").stem, None
-        if isinstance(counter, Counter):
-            model, found_scale = counter.card.name, self.counting.found_scale(counter)
-        elif counter:
-            feed = replace(feed, fault=counter)
-        view = view_of(self.settings, venue, feed, self.measurement, model, now_s)
-        return replace(view, speed=self._speed(now_s), found_scale=found_scale)
+    def view(self, venue: Venue, models: Models | Unknown | None, now_s: float) -> CameraView:
+        feed = replace(self.camera.feed, fault=models) if isinstance(models, Unknown) else self.camera.feed
+        if not isinstance(models, Models):
+            return view_of(
+                self.settings, venue, feed, self.measurement, Path(self.settings.model or "").stem, now_s
+            )
+        view = view_of(
+            self.settings, venue, feed, self.measurement, self.counting.counter(models).card.name, now_s
+        )
+        found_scale, opinion = self.counting.found_scale(models.own), self.counting.opinion(models)
+        return replace(view, speed=self._speed(now_s), found_scale=found_scale, opinion=opinion)
 
     def landmarks(self) -> Landmarks | None:
         """Of what it sees now, if it is being counted."""

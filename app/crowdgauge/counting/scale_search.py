@@ -96,6 +96,13 @@ class ScaleSearch:
             refined[own] = maps.get(patch.scale, cells[own])
         return refined
 
+    def applied(self, frame_bgr: Frame, cells: Cells, network: Network) -> Cells:
+        """As the patches stand, without a trial."""
+        refined = cells.copy()
+        for patch in (each for each in self._patches if each.scale > 1):
+            refined[patch.cells(cells.shape)] = patch.counted(frame_bgr, cells.shape, patch.scale, network)
+        return refined
+
     def _due(self, patches: list[_Patch], people: Cells, now_s: float) -> _Patch | None:
         """The densest go first and come round most often, since it is small heads that are missed."""
 

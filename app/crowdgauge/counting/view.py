@@ -3,13 +3,17 @@
 from dataclasses import dataclass, field
 
 from crowdgauge.capture.camera import Feed
+from crowdgauge.counting.second_opinion import Comparison, ZoneCounts
 from crowdgauge.measuring.figures import measure
+from crowdgauge.measuring.ranges import Uncertainty
 from crowdgauge.readings import COUNT, MAX_AGE_S, WHOLE_FRAME, Figures, Place, Reading, Status, Unknown
 from crowdgauge.sight.dead_pictures import Thumbnail
 from crowdgauge.sight.verdict import Sight
 from crowdgauge.venue.accuracy import Accuracy
 from crowdgauge.venue.camera import CameraSettings, Zone
 from crowdgauge.venue.model import Venue
+from crowdgauge_engine.bundle import CAREFUL_MODEL
+from crowdgauge_engine.card import CountRange
 from crowdgauge_engine.counter import DensityMap
 from crowdgauge_training.evaluation import FEWEST_TO_VERIFY
 
@@ -26,6 +30,7 @@ class ZoneFigures:
     """Without what the masks cover."""
     figures: tuple[Figures, ...]
     """The whole frame first, then the zones in their order."""
+    accuracy: Accuracy | None
 
 
 @dataclass(eq=False)
@@ -36,6 +41,10 @@ class CountedFrame:
     thumbnail: Thumbnail
     sight: Sight
     moved: bool = False
+    fingerprint: str = ""
+    on_card: CountRange | None = None
+    gaps: ZoneCounts = field(default_factory=dict)
+    """How many more the other model saw in each zone."""
     _measured: ZoneFigures | None = field(default=None, init=False)
 
     def in_zones(self, settings: CameraSettings) -> ZoneFigures:
@@ -43,19 +52,25 @@ class CountedFrame:
         if measured is None or measured.settings is not settings:
             cells = self.density.cells
             masked = DensityMap(cells * settings.unmasked(cells.shape)) if settings.masks else self.density
-            figures = tuple(self._figures(settings, zone) for zone in (None, *settings.zones))
-            measured = self._measured = ZoneFigures(settings, masked, figures)
+            known = settings.accuracy
+            applies = known and known.fingerprint == self.fingerprint and known.frames >= FEWEST_TO_VERIFY
+            accuracy = known if applies and not self.moved else None
+            figures = tuple(self._figures(settings, zone, accuracy) for zone in (None, *settings.zones))
+            measured = self._measured = ZoneFigures(settings, masked, figures, accuracy)
         return measured
 
-    def _figures(self, settings: CameraSettings, zone: Zone | None) -> Figures:
+    def _figures(self, settings: CameraSettings, zone: Zone | None, accuracy: Accuracy | None) -> Figures:
         if zone and self.thumbnail.is_dark_in(settings.shares(zone, self.thumbnail.coarse.shape)):
             return {COUNT: _DARK}
         if hidden := self.sight.unknown(settings.shares(zone, self.sight.people.shape)):
             return {COUNT: hidden}
         if self.moved and (zone or settings.masks):  # Masks that have slipped hide people.
             return {COUNT: MOVED}
-        cells = self.density.cells
-        return measure(cells, settings.gauge(zone, cells.shape), zone.area_m2 if zone else None)
+        cells, gap = self.density.cells, self.gaps.get(zone.name if zone else WHOLE_FRAME, 0)
+        uncertainty = Uncertainty(
+            self.on_card, gap, (accuracy.mae, accuracy.mean_people) if accuracy else None
+        )
+        return measure(cells, settings.gauge(zone, cells.shape), zone.area_m2 if zone else None, uncertainty)
 
 
 @dataclass(frozen=True)
@@ -65,7 +80,27 @@ class Measurement:
     captured_s: float
     result: CountedFrame | Unknown
     model: str
-    fingerprint: str = ""
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What the careful model made of a camera."""
+
+    own_model: str
+    latest: Comparison
+    disagreement: Comparison | None
+    has_taken_over: bool
+
+    def __str__(self) -> str:
+        if (found := self.disagreement) is None:
+            return f"{CAREFUL_MODEL} agrees with {self.own_model}."
+        where = "" if found.zone == WHOLE_FRAME else f" in {found.zone}"
+        saw = f"saw {found.careful:,.0f} people{where} where {self.own_model} saw {found.own:,.0f}"
+        return (
+            f"{CAREFUL_MODEL} counts it: it {saw}."
+            if self.has_taken_over
+            else f"Its count may be wrong: {CAREFUL_MODEL} {saw}."
+        )
 
 
 @dataclass(frozen=True)
@@ -93,6 +128,7 @@ class CameraView:
     """Where it has no scale set, and a larger one has shown more people."""
     speed: Speed | None = None
     """Over the last few seconds, while it is being counted."""
+    opinion: Opinion | None = None
 
 
 def view_of(
@@ -125,13 +161,10 @@ def view_of(
 
     zones = (None, *settings.zones)
     if measurement and isinstance(result, CountedFrame):
-        measured, known, moved = result.in_zones(settings), settings.accuracy, result.moved
+        measured = result.in_zones(settings)
         if measured.figures[0][COUNT] is not MOVED:
-            readings = tuple(map(reading, zones, measured.figures))
-            applies = known and known.fingerprint == measurement.fingerprint and not moved
-            accuracy = known if known and applies and known.frames >= FEWEST_TO_VERIFY else None
-            counted_s = measurement.captured_s
-            return CameraView(settings, feed, None, measured.density, readings, counted_s, moved, accuracy)
+            readings, more = tuple(map(reading, zones, measured.figures)), (result.moved, measured.accuracy)
+            return CameraView(settings, feed, None, measured.density, readings, measurement.captured_s, *more)
         result = MOVED
     assert isinstance(result, Unknown)
     readings = tuple(reading(zone, {COUNT: result}) for zone in zones)

@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdgauge.alarms.events import Event
-from crowdgauge.readings import FIGURES, WHOLE_FRAME, Limits, Place
+from crowdgauge.readings import WHOLE_FRAME, Limits, Place, listed_figures
 from crowdgauge.records.record import FILE_NAME, alarm_events, schema_version
 from crowdgauge.records.schema import figures_in, migrate
 from crowdgauge_engine.errors import UserError
 
 _OLDEST_READABLE = 2
-"""Later versions of the record added only indexes."""
+"""Later versions of the record added only indexes and figures."""
 OF_PLACE = "camera = :camera AND zone = :zone"
 _MAX_RAW_SPAN_S = 3 * 3600
 
@@ -127,9 +127,9 @@ class Archive:
         table, known, grain_s = ("readings", "count(count)", 1) if raw else ("minutes", "sum(known_s)", 60)
         step_s = grain_s * max(-(-span.seconds // (points * grain_s)), 1)
         start_s = span.start_s // grain_s * grain_s
-        values = np.full((-(-(span.end_s - start_s) // step_s), 1 + len(FIGURES)), np.nan)
+        values = np.full((-(-(span.end_s - start_s) // step_s), 1 + len(listed := listed_figures())), np.nan)
         values[:, 0] = 0
-        worst = (f"{each.worst}({key})" if key in self.figures else "NULL" for key, each in FIGURES.items())
+        worst = (f"{each.worst}({key})" if key in self.figures else "NULL" for key, each in listed.items())
         for index, *row in self.record.execute(
             f"""SELECT (unix_s - :start_s) / :step_s, {known}, {", ".join(worst)} FROM {table}
                 WHERE {OF_PLACE} AND unix_s >= :start_s AND unix_s < :end_s GROUP BY 1""",
@@ -138,7 +138,7 @@ class Archive:
             values[index] = np.array(row, float)
         times_s = start_s + step_s * np.arange(len(values), dtype=np.float64)
         due_s = np.minimum(span.end_s - times_s, step_s)
-        figures = dict(zip(FIGURES, values[:, 1:].T, strict=True))
+        figures = dict(zip(listed, values[:, 1:].T, strict=True))
         return Curve(step_s, times_s, figures, np.minimum(values[:, 0] / due_s, 1))
 
     def limits_changes(self) -> list[LimitsChange]:

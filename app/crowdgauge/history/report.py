@@ -13,7 +13,7 @@ from crowdgauge.history import chart
 from crowdgauge.history.archive import Archive, Span
 from crowdgauge.history.incidents import crowd_alarms, incidents
 from crowdgauge.history.summary import Blind, summarise
-from crowdgauge.readings import FIGURES, RISING, Place, limits_text
+from crowdgauge.readings import FIGURES, RISING, Place, limits_text, listed_figures
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.files import write_whole
 
@@ -83,7 +83,7 @@ def write_report(archive: Archive, span: Span | None, path: Path) -> None:
         levels=RISING[1:],
         alarms=alarms,
         crowd_alarms=crowd_alarms(alarms),
-        figures=FIGURES,
+        figures=listed_figures(),
         shelvings=[
             each
             for each in events

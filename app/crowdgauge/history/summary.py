@@ -3,7 +3,18 @@
 from dataclasses import dataclass
 
 from crowdgauge.history.archive import Archive, Span
-from crowdgauge.readings import FIGURES, RISING, Level, Place, Status
+from crowdgauge.readings import (
+    COUNT,
+    COUNT_HIGH,
+    COUNT_LOW,
+    FIGURES,
+    RISING,
+    Level,
+    Place,
+    Status,
+    listed_figures,
+    range_text,
+)
 
 NOT_RECORDED = "not recorded"
 _OF_PLACE = "FROM readings WHERE camera = ? AND zone = ? AND unix_s >= ? AND unix_s < ?"
@@ -13,6 +24,8 @@ _OF_PLACE = "FROM readings WHERE camera = ? AND zone = ? AND unix_s >= ? AND uni
 class Peak:
     value: float
     unix_s: int
+    range: str
+    """Of the count, at that moment."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +55,13 @@ class Summary:
 def summarise(archive: Archive, place: Place, span: Span) -> Summary:
     query, where = archive.record.execute, (*place.stored.values(), span.start_s, span.end_s)
     peaks = {}
-    for figure in archive.figures:
-        value, unix_s = query(
-            f"SELECT {FIGURES[figure].worst}({figure}), unix_s {_OF_PLACE}", where
+    bounds = f"{COUNT_LOW}, {COUNT_HIGH}" if COUNT_LOW in archive.figures else "NULL, NULL"
+    for key in (each for each in listed_figures() if each in archive.figures):
+        value, unix_s, *ends = query(
+            f"SELECT {FIGURES[key].worst}({key}), unix_s, {bounds} {_OF_PLACE}", where
         ).fetchone()
         if value is not None:
-            peaks[figure] = Peak(value, unix_s)
+            peaks[key] = Peak(value, unix_s, range_text(*ends) if key == COUNT else "")
     kinds = query(f"SELECT level, model, origin, count(*) {_OF_PLACE} GROUP BY 1, 2, 3", where).fetchall()
     at_least_s = {
         level: sum(seconds for found, _, _, seconds in kinds if found in RISING[rank:])

@@ -4,7 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from crowdgauge.measuring.gauge import Gauge
-from crowdgauge.readings import COUNT, FIGURES, Figures, Limits, Origin, Place, Reading, Status, Unknown
+from crowdgauge.measuring.ranges import Uncertainty
+from crowdgauge.readings import (
+    COUNT,
+    COUNT_HIGH,
+    COUNT_LOW,
+    FIGURES,
+    Figures,
+    Limits,
+    Origin,
+    Place,
+    Reading,
+    Status,
+    Unknown,
+)
 from crowdgauge_engine.backends.interface import Cells
 
 TOO_SMALL = Unknown(Status.ERROR, "At this scale, nothing is left of the zone to measure.")
@@ -16,10 +29,13 @@ class ZoneMap:
     """Of the whole frame, with none outside the zone."""
     gauge: Gauge
     typed_area_m2: float | None
+    uncertainty: Uncertainty | None
 
 
 def count(zone: ZoneMap) -> Figures:
-    return {COUNT: float(zone.people.sum(dtype=float))}
+    people = float(zone.people.sum(dtype=float))
+    ends = zone.uncertainty and zone.uncertainty.around(people)
+    return {COUNT: people} | ({COUNT_LOW: ends[0], COUNT_HIGH: ends[1]} if ends else {})
 
 
 def densities(zone: ZoneMap) -> Figures:
@@ -34,10 +50,12 @@ def densities(zone: ZoneMap) -> Figures:
 PRODUCERS: list[Callable[[ZoneMap], Figures]] = [count, densities]
 
 
-def measure(cells: Cells, gauge: Gauge, typed_area_m2: float | None = None) -> Figures:
+def measure(
+    cells: Cells, gauge: Gauge, typed_area_m2: float | None = None, uncertainty: Uncertainty | None = None
+) -> Figures:
     if gauge.calibrated and not gauge.area_m2:
         return {COUNT: TOO_SMALL}
-    zone = ZoneMap(cells * gauge.shares, gauge, typed_area_m2)
+    zone = ZoneMap(cells * gauge.shares, gauge, typed_area_m2, uncertainty)
     return {key: value for produce in PRODUCERS for key, value in produce(zone).items()}
 
 

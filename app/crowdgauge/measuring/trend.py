@@ -12,12 +12,12 @@ _NOTICEABLE_SHARE, _NOTICEABLE_PEOPLE = 0.05, 1.5
 
 
 class Trends:
-    """Compares the halves of the last twenty seconds. After an unknown it starts again."""
+    """Compares the halves of the last twenty seconds. An unknown or another model starts it again."""
 
     def __init__(self) -> None:
         self.directions: dict[Place, int | None] = {}
         """1 for rising, 0 for steady and -1 for falling. Replaced, never changed."""
-        self._counts, self._followed_s = dict[Place, deque[float]](), -math.inf
+        self._counts, self._followed_s = dict[tuple[Place, str], deque[float]](), -math.inf
 
     def follow(self, readings: Iterable[Reading], now_s: float) -> None:
         if now_s - self._followed_s < _EVERY_S:
@@ -25,9 +25,10 @@ class Trends:
         before, self._counts, self._followed_s = self._counts, {}, now_s
         for each in readings:
             if each.count is not None:
-                self._counts[each.place] = before.get(each.place) or deque(maxlen=round(_WINDOW_S / _EVERY_S))
-                self._counts[each.place].append(each.count)
-        self.directions = {place: _direction(list(counts)) for place, counts in self._counts.items()}
+                key = each.place, each.model
+                self._counts[key] = before.get(key) or deque(maxlen=round(_WINDOW_S / _EVERY_S))
+                self._counts[key].append(each.count)
+        self.directions = {place: _direction(list(counts)) for (place, _), counts in self._counts.items()}
 
 
 def _direction(counts: list[float]) -> int | None:

@@ -28,6 +28,7 @@ class BoardRow:
     subtitle: str
     word: str
     count: str
+    range: str
     details: str
     trend: str
     age: str
@@ -89,6 +90,7 @@ def _row(reading: Reading, raised: Level | None, snapshot: Snapshot) -> BoardRow
         *(place, level, title, subtitle),
         word=level.capitalize() if level else "No alarm set",
         count=wording.people(reading) if known else "",
+        range=wording.count_range(reading),
         details=" · ".join(details),
         trend=_TRENDS[snapshot.trends.get(place)] if known else "",
         age="" if age_s is None else "under 1 s old" if age_s < 1 else f"{age_s:.0f} s old",

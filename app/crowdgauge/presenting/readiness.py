@@ -115,6 +115,7 @@ def _camera(view: CameraView) -> Iterator[Finding]:
         yield Finding(
             Verdict.NOTE, name, "Its accuracy is unverified: label a few of its frames in the window."
         )
+    yield from _second_opinion(view)
     if view.moved:
         yield Finding(Verdict.FAULT, name, MOVED.reason)
     elif (
@@ -143,6 +144,19 @@ def _camera(view: CameraView) -> Iterator[Finding]:
         if not reading.limits and reading.place.zone != WHOLE_FRAME:
             advice = "Give it an area or a capacity, or calibrate its camera."
             yield Finding(Verdict.NOTE, str(reading.place), f"No alarm is set. {advice}")
+
+
+def _second_opinion(view: CameraView) -> Iterator[Finding]:
+    name, opinion = view.settings.name, view.opinion
+    if opinion and opinion.disagreement:
+        advice = "Teach this camera in the window" + (
+            "." if opinion.has_taken_over else ", or set its model to auto."
+        )
+        yield Finding(Verdict.NOTE, name, f"{opinion} {advice}")
+    elif opinion:
+        counts = f"They counted {opinion.latest.careful:,.0f} and {opinion.latest.own:,.0f}"
+        zone = "" if opinion.latest.zone == WHOLE_FRAME else f" in {opinion.latest.zone}"
+        yield Finding(Verdict.OK, name, f"Second opinion: {opinion} {counts}{zone}.")
 
 
 def _disk(log: Path, rows_per_s: int) -> Finding:

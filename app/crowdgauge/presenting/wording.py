@@ -2,7 +2,16 @@
 
 from crowdgauge import __version__
 from crowdgauge.counting.view import CameraView
-from crowdgauge.readings import WHOLE_FRAME, Place, Reading, Status, Unknown
+from crowdgauge.readings import (
+    COUNT_HIGH,
+    COUNT_LOW,
+    WHOLE_FRAME,
+    Place,
+    Reading,
+    Status,
+    Unknown,
+    range_text,
+)
 from crowdgauge_engine.card import Card
 
 STATES = {
@@ -36,6 +45,10 @@ def people(reading: Reading) -> str:
     return "Unknown" if reading.count is None else f"{reading.count:,.0f}"
 
 
+def count_range(reading: Reading) -> str:
+    return range_text(reading.value(COUNT_LOW), reading.value(COUNT_HIGH))
+
+
 def summary(view: CameraView) -> str:
     whole = view.readings[0]
     if whole.count is None:
@@ -44,7 +57,14 @@ def summary(view: CameraView) -> str:
 
 
 def accuracy(view: CameraView) -> str:
-    return str(view.accuracy or "unverified") + (f" · scale {view.found_scale:g}" if view.found_scale else "")
+    doubt = ""
+    if view.opinion and view.opinion.disagreement:
+        doubt = f" · by {view.readings[0].model}" if view.opinion.has_taken_over else " · doubtful"
+    return (
+        str(view.accuracy or "unverified")
+        + doubt
+        + (f" · scale {view.found_scale:g}" if view.found_scale else "")
+    )
 
 
 def place_choice(place: Place) -> str:

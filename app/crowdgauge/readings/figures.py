@@ -1,5 +1,6 @@
 """The table of figures. The record, the outputs, the board and the report all follow it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -26,6 +27,8 @@ class Figure:
     """The title of the report's chart, where figures share one."""
     metric: str = ""
     """Its name in the metrics, where that is not its key."""
+    listed: bool = True
+    """Whether people are shown it as a figure of its own."""
     adds_up: bool = False
     worst: Literal["max", "min"] = "max"
 
@@ -40,12 +43,26 @@ class Figure:
         return value / limit if self.worst == "max" else limit / max(value, 1e-9)
 
 
-COUNT = "count"
+COUNT, COUNT_LOW, COUNT_HIGH = "count", "count_low", "count_high"
 FIGURES = {
     COUNT: Figure("People", "people", 1, metric="people", adds_up=True),
     "density": Figure("Mean per m²", "per m²", 2, "{}/m²", "Persons per m²"),
     "peak_density": Figure("Peak per m²", "per m² at the peak", 2, "peak {}", "Persons per m²"),
+    COUNT_LOW: Figure("At least", "people", 1, metric="people_low", listed=False, adds_up=True),
+    COUNT_HIGH: Figure("At most", "people", 1, metric="people_high", listed=False, adds_up=True),
 }
+
+
+def listed_figures() -> dict[str, Figure]:
+    return {key: figure for key, figure in FIGURES.items() if figure.listed}
+
+
+def range_text(low: float | None, high: float | None) -> str:
+    """Rounded outwards, to no more digits than mean something."""
+    if low is None or high is None:
+        return ""
+    step = 10 ** max(math.floor(math.log10(max(high - low, 1) / 3)), 0)
+    return f"({math.floor(low / step + 0.05) * step:,}–{math.ceil(high / step - 0.05) * step:,})"
 
 
 def limits_text(limits: Limits) -> str:

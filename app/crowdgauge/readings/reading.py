@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-from crowdgauge.readings.figures import COUNT, FIGURES, Figures, Limits
+from crowdgauge.readings.figures import COUNT, FIGURES, Figures, Limits, listed_figures
 from crowdgauge.readings.place import Place
 from crowdgauge.readings.states import RISING, Level, Origin, Status, Unknown, worst
 
@@ -40,7 +40,7 @@ class Reading:
 
     def stored(self) -> dict[str, Any]:
         """As the record and the messages have it."""
-        limits = {key: self.limits.get(key) for key in FIGURES} if self.limits else None
+        limits = {key: self.limits.get(key) for key in listed_figures()} if self.limits else None
         state = {"status": self.status, "level": self.level, "limits": limits, "age_s": self.age_s}
         return self.place.stored | self.values() | state | {"model": self.model, "origin": self.origin}
 
@@ -94,7 +94,11 @@ class Reading:
         """With a `level`, it gives that level's limit which the crowd is furthest over."""
         if self.count is None:
             return "unknown"
-        known = {key: (FIGURES[key], value) for key, value in self.values().items() if value is not None}
+        known = {
+            key: (FIGURES[key], value)
+            for key, value in self.values().items()
+            if value is not None and FIGURES[key].listed
+        }
         texts = {key: f"{figure.number(value)} {figure.unit}" for key, (figure, value) in known.items()}
         texts[COUNT] = "1 person" if round(self.count) == 1 else texts[COUNT]
         step = RISING.index(level) - 1 if level in RISING else -1

@@ -37,6 +37,13 @@ class Sampler:
         for view in views:
             text = described_camera(view.settings, view.found_scale)
             entries.append((view.feed.origin, Setting(now, f"Camera {view.settings.name}", text)))
+            if view.opinion:
+                entries.append(
+                    (
+                        view.feed.origin,
+                        Setting(now, f"Second opinion on {view.settings.name}", str(view.opinion)),
+                    )
+                )
         settings = described(snapshot.venue, self._station.counter.backend) if views else {}
         settings |= snapshot.statements
         if step_s := self._setting.step_s():

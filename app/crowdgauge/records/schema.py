@@ -85,7 +85,10 @@ CREATE INDEX csv_files_behind ON csv_files (camera, day) WHERE written_id < last
 CREATE INDEX settings_by_topic ON settings (topic);
 """
 
-MIGRATIONS = (_READINGS, _ALARMS_LIMITS_AND_MINUTES, _FOR_WEEKS)
+_RANGES = ""
+"""Their columns come from the table of figures."""
+
+MIGRATIONS = (_READINGS, _ALARMS_LIMITS_AND_MINUTES, _FOR_WEEKS, _RANGES)
 SCHEMA_VERSION = len(MIGRATIONS)
 
 

@@ -57,4 +57,5 @@ class Journal:
             return f"obscured. {next(iter(hidden.values())).reason} ({', '.join(hidden)})"
         if self._recorder.folder_for(view.feed.origin) is None:
             return "not live, and so not recorded without --log."
-        return "counting." if view.feed.origin is Origin.LIVE else "counting, but not live."
+        state = "counting." if view.feed.origin is Origin.LIVE else "counting, but not live."
+        return f"{state} {view.opinion}" if view.opinion and view.opinion.disagreement else state

@@ -100,6 +100,13 @@ class SightWatch:
         self._believed[veiled] = np.maximum(self._believed, shown)[veiled]
         self._best_contrast[veiled] = np.maximum(self._best_contrast, 3 * detail.contrast)[veiled]
 
+    def count_anew(self, detail: Detail, before: Cells, after: Cells) -> None:
+        """Another model takes over. It is believed only where the picture is as crisp as it was."""
+        old, new = people_on(before, self.grid), people_on(after, self.grid)
+        crisp = (self._flaws(detail) == 0) & (self._faded(detail, 0) == 0)
+        missing = np.maximum(self._believed - np.maximum(old, new), 0)
+        self._believed[crisp], self._people[crisp] = (new + missing)[crisp], new[crisp]
+
     def vouch_for(self, where: Tiles) -> None:
         """Somebody has seen that nothing hides these tiles. That holds for as long as they look the same."""
         self._believed[where], self._best_contrast[where] = self._people[where], 0

@@ -39,7 +39,9 @@ class Station:
         frame_every_s: float = 0,
         clock: Clock = SYSTEM_CLOCK,
         connect: Callable[..., Camera] = Camera,
+        careful: Counter | None = None,
     ) -> None:
+        """`careful` gives each camera a second opinion."""
         self.counter, self.clock, self.health = counter, clock, Health(clock)
         self._frame_every_s, self._open_camera = frame_every_s, connect
         self._lock, self._venue = threading.RLock(), EMPTY_VENUE
@@ -48,7 +50,7 @@ class Station:
         self._nodes = WatchedNodes(self._alarms, clock)
         self._levels, self._held_levels, self._trends = SteadyLevels(), dict[Place, Level](), Trends()
         self._statements: dict[str, str] = {}
-        self._counting = Scheduler(counter, clock, self.health)
+        self._counting = Scheduler(counter, careful, clock, self.health)
         self._judging = self.health.repeat("Alarms", self._judge, vital=True)
 
     @property
@@ -57,9 +59,9 @@ class Station:
 
     def snapshot(self) -> Snapshot:
         with self._lock:
-            venue, now_s, counter_for = self._venue, self.clock.steady_s(), self._counting.counters.get
+            venue, now_s, models_for = self._venue, self.clock.steady_s(), self._counting.counters.models
             cameras, parts = self._counting.cameras, self.health.parts()
-            views = tuple(each.view(venue, counter_for(each.settings.model), now_s) for each in cameras)
+            views = tuple(each.view(venue, models_for(each.settings.model), now_s) for each in cameras)
             readings = [reading for view in views for reading in view.readings]
             for group in venue.groups:
                 members = [each for each in readings if (each.place.name, each.place.zone) in group.zones]

@@ -25,10 +25,12 @@ FRAME_EVERY_S = 1 / 40
 """Passes every frame of a camera of up to 30 a second."""
 
 
-def run(counter: Counter, log: Path | None, start: Callable[[OpenVenue], None] | None) -> None:
+def run(
+    counter: Counter, careful: Counter, log: Path | None, start: Callable[[OpenVenue], None] | None
+) -> None:
     """Without a `start`, opens the last venue or the welcome screen."""
     application, preferences = _application(), Preferences()
-    with running(Station(counter, FRAME_EVERY_S), log) as (station, recorder):
+    with running(Station(counter, FRAME_EVERY_S, careful=careful), log) as (station, recorder):
         window = MainWindow(station, recorder, preferences)
         window.show()
         window.activateWindow()

@@ -38,6 +38,7 @@ class Pages(QStackedWidget):
         self.addWidget(self.failed)
         self.addWidget(dashboard)
         self.addWidget(self.history)
+        dashboard.counts.teaching_wanted.connect(self._teach_without_labels)
 
     def show_snapshot(self, snapshot: Snapshot, without_cameras: QWidget, faults: Faults) -> None:
         for page in (self.editor, self.teaching):
@@ -105,6 +106,11 @@ class Pages(QStackedWidget):
             self.chosen = self.teaching
         else:
             self.with_camera(start)
+
+    def _teach_without_labels(self) -> None:
+        self.teach()
+        if self.teaching and not (self.teaching.busy or self.teaching.lesson.verdict):
+            self.teaching.teach_without_labels()
 
     def close_page(self, page: Editor | TeachPage | None) -> None:
         if page is None:

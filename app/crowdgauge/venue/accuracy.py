@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, ValidationInfo
 
 from crowdgauge.venue.fields import Settings
-from crowdgauge_engine.bundle import shipped_models
+from crowdgauge_engine.bundle import AUTO_MODEL, shipped_models
 from crowdgauge_engine.card import MAX_SCALE, MIN_SCALE
 
 
@@ -14,7 +14,7 @@ def _located(model: str, info: ValidationInfo) -> str:
     """Whether the file is there is left to the camera: its loss must not stop the others."""
     return (
         model
-        if model in shipped_models()
+        if model in (AUTO_MODEL, *shipped_models())
         else str(((info.context or Path()) / Path(model).expanduser()).resolve())
     )
 

@@ -87,7 +87,7 @@ def test_a_limited_figure_that_is_unknown_by_itself_is_no_calm(monkeypatch):
         (Status.DARK, Level.UNKNOWN, Level.CRITICAL),
         (1, Level.NORMAL, None),
     ]:
-        now = reading(CROWD.place, 50, None, None, speed, limits=limits)
+        now = reading(CROWD.place, 50, *[None] * (len(FIGURES) - 2), speed, limits=limits)
         for _ in range(60):
             evening.clock.now_s += 1
             evening.alarms.update([now], EMPTY_VENUE)

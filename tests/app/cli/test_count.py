@@ -21,7 +21,7 @@ def counts(result):
 @pytest.mark.parametrize(("part", "limit"), [("part_A", 72), ("part_B", 9)])
 def test_the_error_on_shanghaitech(public_data, part, limit):
     folder = public_data / "shanghaitech" / part / "test_data"
-    counted = counts(run("count", folder / "images"))
+    counted = counts(run("count", folder / "images", "--model", "haf-lite"))
     (labelled,) = require_sets(folder)
     assert np.mean([abs(counted[each.path.name] - len(each.heads_xy)) for each in labelled.images]) <= limit
 

@@ -1,4 +1,5 @@
 from contextlib import ExitStack
+from dataclasses import replace
 
 import keyring
 import pytest
@@ -30,14 +31,16 @@ def passwords(monkeypatch):
 
 
 @pytest.fixture
-def open_window(qtbot, qapp, counter):
+def open_window(qtbot, qapp, counter, careful):
     """Each call is a new run of the program, and ends the one before."""
     theme.apply(qapp)
     with ExitStack() as run:
 
-        def opened():
+        def opened(fast=None):
             run.close()
-            station, recorder = run.enter_context(running(Station(counter)))
+            station, recorder = run.enter_context(
+                running(Station(fast or replace(counter, model="auto"), careful=careful))
+            )
             window = MainWindow(station, recorder, Preferences())
             qtbot.addWidget(window)
             with qtbot.waitActive(window):

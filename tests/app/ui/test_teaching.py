@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PyQt6.QtCore import QPoint, QPointF, Qt
@@ -5,9 +7,11 @@ from PyQt6.QtGui import QWheelEvent
 
 from crowdgauge.counting import collecting
 from crowdgauge.ui.teach import lesson
+from crowdgauge.ui.teach import page as teach_page
 from crowdgauge.ui.teach.job import Job
-from crowdgauge.venue.loading import load_venue
+from crowdgauge.venue.loading import load_venue, venue_from
 from crowdgauge_training.labels import find_sets
+from tests.rigs.altered import altered
 from tests.rigs.operator import CTRL, PATIENCE_MS, click, drag, press, shown_count
 
 
@@ -101,3 +105,24 @@ def test_a_technician_collects_labels_tunes_assigns_and_goes_back(
     )
     click(qtbot, buttons["Close"])
     qtbot.waitUntil(window.dashboard.isVisible)
+
+
+def test_where_the_models_disagree_one_click_teaches_the_camera_and_it_stays_unverified(
+    qtbot, open_window, counter, rtsp_camera, monkeypatch
+):
+    monkeypatch.setattr(collecting, "_LOOK_EVERY_S", 0.13)
+    monkeypatch.setattr(teach_page, "COLLECTING_S", 2)
+    monkeypatch.setattr(lesson, "Job", lambda *given: Job(*given, "--steps", 2, "--scale", 0.5))
+    window = open_window(altered(replace(counter, model="auto"), 0.3))
+    window.venue.open(venue_from([rtsp_camera.url()]))
+    counts = window.dashboard.counts
+    assert shown_count(qtbot, window) > 120
+    assert counts.opinion.text().startswith("haf-dino counts it: it saw")
+    click(qtbot, counts.teach)
+    page = window.pages.teaching
+    qtbot.waitUntil(lambda: page.lesson.verdict is not None, timeout=200_000)
+    assert "difference from haf-dino" in page.result.headline.text()
+    click(qtbot, page.buttons["Use the new model"])
+    assert "stays unverified. Two models can agree" in page.note.text()
+    qtbot.waitUntil(lambda: window.status.engine.text().startswith("127.0.0.1"), timeout=PATIENCE_MS)
+    assert window.venue.venue.cameras[0].accuracy is None

@@ -16,12 +16,15 @@ _READERS = (
 )
 
 
+def split_named_by(folder: Path) -> Split | None:
+    return _SPLITS.get(folder.name.lower()) or _SPLITS.get(folder.resolve().name.lower())
+
+
 def find_sets(folder: Path, depth: int = 3, split: Split | None = None) -> list[LabelledSet]:
     """Every labelled set in a folder: itself, or those a few levels below it, which inherit its split."""
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder.")
-    named = _SPLITS.get(folder.name.lower()) or _SPLITS.get(folder.resolve().name.lower())
-    split = "test" if split == "test" else named or split
+    split = "test" if split == "test" else split_named_by(folder) or split
     folder = folder.resolve()
     if found := next(filter(None, (read(folder) for read in _READERS)), None):
         found.name, found.split = f"{folder.parent.name}/{folder.name}" if split else folder.name, split

@@ -39,8 +39,12 @@ class LabelledImage:
         )
 
     def digest(self) -> str:
-        """By which a model's card says that it has learned from this picture."""
-        return hashlib.sha256(self.path.read_bytes()).hexdigest()[:16]
+        return digest_of(self.path)
+
+
+def digest_of(path: Path) -> str:
+    """By which a model's card says that it has learned from this picture."""
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
 
 
 @dataclass

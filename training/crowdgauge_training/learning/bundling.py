@@ -7,7 +7,7 @@ import numpy as np
 
 from crowdgauge_engine.backends.openvino_cpu import OpenVinoBackend
 from crowdgauge_engine.bundle import Bundle
-from crowdgauge_engine.card import Card, MeasuredError
+from crowdgauge_engine.card import Card, CountRange, MeasuredError
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import Frame
 from crowdgauge_engine.network.model import HybridAttentionNetwork
@@ -17,6 +17,7 @@ from crowdgauge_training.learning.corpus import Corpus
 from crowdgauge_training.learning.equalising import equalise
 from crowdgauge_training.learning.export import to_onnx
 from crowdgauge_training.learning.quantisation import input_ranges, to_int8
+from crowdgauge_training.learning.ranges import fitted_range
 from crowdgauge_training.recipes import Recipe
 
 MAX_INT8_COUNT_CHANGE = 0.015
@@ -44,7 +45,14 @@ def finished(
         result = evaluate(counter, images, just_trained=True)
         errors.append(MeasuredError(data=name, **result.for_card()))
         say(f"{name}: {result.figures()}")
-    return replace(bundle, card=bundle.card.model_copy(update={"measured_errors": tuple(errors)}))
+    measured = {"measured_errors": tuple(errors), "count_range": range_of(counter, corpus)}
+    return replace(bundle, card=bundle.card.model_copy(update=measured))
+
+
+def range_of(counter: Counter, corpus: Corpus) -> CountRange:
+    pictures = [*corpus.validation, *corpus.other_cameras]
+    counts = [counter.checked(counter.infer([each.frame_bgr])[0]).count for each in pictures]
+    return fitted_range(np.array(counts), np.array([len(each.heads_xy) for each in pictures]))
 
 
 def _calibration_frames(corpus: Corpus, recipe: Recipe) -> list[Frame]:

@@ -52,6 +52,8 @@ class Corpus:
     validation_images: list[LabelledImage] = field(default_factory=list)
     other_validation: dict[str, list[Picture]] = field(default_factory=dict)
     """By name: other cameras, negatives, and spoilt copies of `validation`."""
+    other_cameras: list[Picture] = field(default_factory=list)
+    """Those of them in which everybody is labelled."""
     test_sets: list[LabelledSet] = field(default_factory=list)
     """Only for the card, once the checkpoint has been chosen."""
     credits: list[TrainingData] = field(default_factory=list)
@@ -80,6 +82,7 @@ def load_corpus(
                 )
                 for image in found.images
             ]
+            corpus.other_cameras += [] if found.partly_labelled else corpus.other_validation[found.name]
         elif found.split != "test":
             _add_set(corpus, found, test_thumbnails, recipe, say)
     if len(corpus.crowds) + len(corpus.validation) < MIN_IMAGES or not corpus.crowds:

@@ -70,7 +70,6 @@ def run(job: Job) -> Card | None:
     training = f"recipe {job.recipe_name}, {trainer.step} steps, seed {job.seed}{taught}; {hardware}"
     inherited = [data for model in (job.parent, job.teacher) if model for data in model.card.training_data]
     card = Card(
-        format_version=2 if job.recipe.architecture == "haf-dino" else 1,
         name=job.out.stem,
         architecture=job.recipe.architecture,
         training=f"{job.parent.card.training}; then {training}" if job.parent else training,

@@ -15,7 +15,7 @@ from crowdgauge.history.archive import Archive, Curve, Span, open_archive
 from crowdgauge.history.export import export_csv
 from crowdgauge.history.incidents import Incident, crowd_alarms, incidents
 from crowdgauge.history.report import write_report
-from crowdgauge.readings import FIGURES, Level, Limits, Place
+from crowdgauge.readings import Level, Limits, Place, listed_figures
 from crowdgauge.ui import theme
 from crowdgauge.ui.background import in_background
 from crowdgauge.ui.controls import button, card, row
@@ -69,7 +69,7 @@ class HistoryPage(QWidget):
         self._request = 0
         self.place, self.figure, self.note = QComboBox(), QComboBox(), ElidedLabel()
         self.place.setFixedWidth(250)
-        self.figure.addItems(figure.title for figure in FIGURES.values())
+        self.figure.addItems(figure.title for figure in listed_figures().values())
         self.start, self.end = QDateTimeEdit(), QDateTimeEdit()
         for edit in (self.start, self.end):
             edit.setDisplayFormat("yyyy-MM-dd HH:mm")
@@ -208,7 +208,7 @@ class HistoryPage(QWidget):
         if loaded := self.loaded:
             own = crowd_alarms(loaded.alarms, loaded.place)
             self.plot.show(
-                [*FIGURES][self.figure.currentIndex()], loaded.span, loaded.curve, loaded.limits, own
+                [*listed_figures()][self.figure.currentIndex()], loaded.span, loaded.curve, loaded.limits, own
             )
             self.note.show_text("Drag and zoom to the span that you want written.", theme.MUTED)
 

@@ -92,11 +92,12 @@ def _paint_row(painter: QPainter, area: QRectF, row: BoardRow) -> None:
         return painter.fontMetrics().horizontalAdvance(text) + 9
 
     title = line(7, 26)
-    taken = write(title.adjusted(0, 0, -90, 0), row.title, 19, ink, bold=True)
+    title.adjust(0, 0, -write(title.adjusted(0, 2, 0, 0), row.trend, 14, soft, right=True), 0)
+    taken = write(title.adjusted(0, 0, -60, 0), row.title, 19, ink, bold=True)
     write(title.adjusted(taken, 3, 0, 0), row.subtitle, 13, soft)
     level = line(32, 34)
-    taken = write(level, row.count, 30, ink, right=True, bold=True)
-    write(level.adjusted(0, 3, -taken, 0), row.trend, 14, soft, right=True)
+    taken = write(level.adjusted(0, 7, 0, 0), row.range, 14, soft, right=True) - 3 if row.range else 0
+    write(level.adjusted(0, 0, -taken, 0), row.count, 30, ink, right=True, bold=True)
     paint_level(painter, level, row.level, row.word, 24 if row.level else 19, ink if filled else colour)
     details = line(66, 20)
     taken = write(details, row.age, 12, soft, right=True)

@@ -1,16 +1,19 @@
 """One camera's count in large type, and its state."""
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QFrame, QGridLayout
 
 from crowdgauge.counting.view import CameraView
 from crowdgauge.presenting import wording
 from crowdgauge.readings import Status
 from crowdgauge.ui import theme
+from crowdgauge.ui.controls import button, paragraph
 from crowdgauge.ui.text import ElidedLabel, Label
 
 
 class CountPanel(QFrame):
+    teaching_wanted = pyqtSignal()
+
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("card")
@@ -18,13 +21,17 @@ class CountPanel(QFrame):
         self.count, self.unit, self.state = Label(), ElidedLabel(), Label(bold=True)
         self.count.setFixedHeight(66)
         self.count.setAccessibleName("People in view")
+        self.opinion, self.teach = paragraph(), button("Teach this camera", self.teaching_wanted.emit)
+        self.opinion.setContentsMargins(0, 6, 0, 6)
+        self.range = Label(size_px=18, colour=theme.MUTED)
         grid = QGridLayout(self)
         grid.setContentsMargins(14, 10, 14, 10)
         grid.setVerticalSpacing(0)
         grid.addWidget(self.name, 0, 0)
         grid.addWidget(self.state, 0, 1, Qt.AlignmentFlag.AlignRight)
-        for line, label in enumerate((self.source, self.count, self.unit), 1):
+        for line, label in enumerate((self.source, self.count, self.unit, self.opinion, self.teach), 1):
             grid.addWidget(label, line, 0, 1, 2)
+        grid.addWidget(self.range, 2, 1, Qt.AlignmentFlag.AlignRight)
         grid.setColumnStretch(0, 1)
 
     def show_view(self, view: CameraView) -> None:
@@ -37,6 +44,14 @@ class CountPanel(QFrame):
         if why := whole.unknown:
             unit = why.reason if why.status is Status.OBSCURED else "There is no count"
         self.unit.show_text(unit, theme.MUTED)
+        self.range.setText(wording.count_range(whole))
+        # An unknown is shown with no number beside it.
+        doubt = str(view.opinion) if view.opinion and view.opinion.disagreement and not whole.unknown else ""
+        self.opinion.show_text(
+            doubt, theme.TEXT if view.opinion and view.opinion.has_taken_over else theme.PROBLEM
+        )
+        for widget in (self.opinion, self.teach):
+            widget.setVisible(bool(doubt))
         status = Status.MOVED if view.moved else whole.status
         self.state.show_text(
             f"● {wording.STATES[status]}", theme.ACCENT if status is Status.OK else theme.UNKNOWN

@@ -114,7 +114,15 @@ class Scene:
 def appearance(view: CameraView) -> tuple[object, ...]:
     """All that is shown of a camera, but for its frame."""
     figures = [(reading.status, reading.count, reading.level) for reading in view.readings]
-    return view.density, view.unknown, view.feed.origin, figures, view.settings, view.moved, view.accuracy
+    return (
+        view.density,
+        view.unknown,
+        view.feed.origin,
+        figures,
+        view.settings,
+        view.moved,
+        wording.accuracy(view),
+    )
 
 
 def _paint_layer(painter: QPainter, area: QRect, picture: QRect, view: CameraView, opacity: float) -> None:

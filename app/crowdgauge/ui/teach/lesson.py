@@ -19,7 +19,7 @@ from crowdgauge.ui.teach.job import Job
 from crowdgauge.venue.accuracy import Accuracy
 from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.loading import camera_for
-from crowdgauge_engine.bundle import SUFFIX, load_bundle
+from crowdgauge_engine.bundle import AUTO_MODEL, CAREFUL_MODEL, DEFAULT_MODEL, SUFFIX, load_bundle
 from crowdgauge_engine.counter import Counter, DensityMap
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import Frame, read_image, size_wh
@@ -56,7 +56,7 @@ class Lesson(QObject):
         self.folder = self._home / "frames"
         self.job: Job | None = None
         self.verdict: Verdict | None = None
-        self._proposer: tuple[str, Counter] | None = None
+        self._proposer: Counter | None = None
         self._proposing = threading.Lock()
 
     @property
@@ -76,11 +76,9 @@ class Lesson(QObject):
 
     def _density(self, frame_bgr: Frame) -> DensityMap:
         """With a counter of its own: the station's belongs to one thread."""
-        model, scale = self._present()
         with self._proposing:
-            if self._proposer is None or self._proposer[0] != model:
-                self._proposer = (model, Counter.on_cpu(load_bundle(model)))
-            return self._proposer[1].density(frame_bgr, scale)
+            self._proposer = self._proposer or Counter.on_cpu(load_bundle(CAREFUL_MODEL))
+            return self._proposer.density(frame_bgr, self._present()[1])
 
     def collect_from(self, recording: Path) -> None:
         options = "--out", self.folder, "--backend", "openvino"
@@ -111,7 +109,15 @@ class Lesson(QObject):
         (model, scale), self.verdict = self._present(), None
         name = f"{as_folder_name(self.camera_name)} {local_time(time.time()):%Y-%m-%d %H.%M.%S}{SUFFIX}"
         rival = ("--against", model, *(("--against-scale", scale) if scale else ()))
-        options = "--json", "--print-steps", "--model", self._station.counter.model, *rival
+        options = (
+            "--json",
+            "--print-steps",
+            "--teacher",
+            CAREFUL_MODEL,
+            "--model",
+            self._station.counter.model,
+            *rival,
+        )
         self._run(keep, "finetune", self.folder, "--out", self._home / "models" / name, *options)
 
     def assign_new(self) -> None:
@@ -131,7 +137,8 @@ class Lesson(QObject):
         camera, default = self.camera, self._station.counter
         view = self._station.snapshot().view(camera.name)
         scale = camera.scale or (view.found_scale if view else None)
-        return (camera.model, scale) if camera.model else (default.model, scale or default.scale)
+        model, scale = (camera.model, scale) if camera.model else (default.model, scale or default.scale)
+        return DEFAULT_MODEL if model == AUTO_MODEL else model, scale
 
     def _verify(self, result: Evaluation) -> None:
         """Makes this the camera's measured error, if it is of the camera's present view."""

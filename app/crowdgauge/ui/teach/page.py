@@ -1,5 +1,6 @@
 """The page on which a camera's accuracy is measured and mended."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -20,11 +21,13 @@ from crowdgauge.ui.teach.lesson import Lesson
 from crowdgauge.ui.teach.result_view import ResultView
 from crowdgauge.ui.text import ElidedLabel, Label
 from crowdgauge.venue.camera import CameraSettings
-from crowdgauge_engine.bundle import SUFFIX
+from crowdgauge_engine.bundle import CAREFUL_MODEL, SUFFIX
 from crowdgauge_engine.errors import UserError
 from crowdgauge_training.evaluation import Evaluation, Verdict
 from crowdgauge_training.labels.store import LabelStore
 from crowdgauge_training.tuning.collection import FramePicker
+
+COLLECTING_S = 30
 
 
 class TeachPage(QWidget):
@@ -35,6 +38,8 @@ class TeachPage(QWidget):
         self.lesson = Lesson(self, camera, station, venue)
         self.collector: LiveCollector | None = None
         self._has_previous = False
+        self._teach_at_s: float | None = None
+        """When collecting ends and teaching begins, if one is to follow the other."""
         self.labeller, self.result, self._shown = (
             Labeller(self.lesson.propose),
             ResultView(),
@@ -44,6 +49,7 @@ class TeachPage(QWidget):
         self.folder, self.progress = ElidedLabel(size_px=12), QProgressBar()
         self.progress.setTextVisible(False)
         acts: dict[str, Callable[[], object]] = {
+            "Teach this camera": self.teach_without_labels,
             "From the camera": self._switch_collecting,
             "Recording…": lambda: ask_for_video(
                 self, partial(self._start, self.lesson.collect_from, "Picking frames…")
@@ -87,11 +93,12 @@ class TeachPage(QWidget):
     def show_view(self, view: CameraView, _private: bool) -> None:
         if self.collector:
             self.collector.look(view)
-            self.note.show_text(
-                f"{self.collector.picker} so far. Let it run through quiet and busy times; you can leave "
-                "this page.",
-                theme.TEXT,
-            )
+            advice = "Let it run through quiet and busy times; you can leave this page."
+            if self._teach_at_s:
+                advice = f"Teaching begins in {max(self._teach_at_s - time.monotonic(), 0):.0f} s."
+            self.note.show_text(f"{self.collector.picker} so far. {advice}", theme.TEXT)
+            if self._teach_at_s and time.monotonic() > self._teach_at_s:
+                self._attempt(self._switch_collecting)
         found = view.accuracy
         measured = (
             f"On {found.frames} frames of about {found.mean_people:.0f} people it was off by "
@@ -103,8 +110,12 @@ class TeachPage(QWidget):
         self._has_previous = view.settings.previous is not None
         self._refresh()
 
+    def teach_without_labels(self) -> None:
+        self.collector, self._teach_at_s = LiveCollector(FramePicker()), time.monotonic() + COLLECTING_S
+
     def stop(self) -> None:
         """Frames that were picked are kept."""
+        self._teach_at_s = None
         if self.collector:
             self._attempt(self._switch_collecting)
         if job := self.lesson.job:
@@ -116,6 +127,14 @@ class TeachPage(QWidget):
         column = QVBoxLayout(steps)
         column.setContentsMargins(0, 0, 0, 0)
         for title, widgets in {
+            "Without labelling": [
+                row(
+                    paragraph(
+                        f"It watches for {COLLECTING_S} s, and {CAREFUL_MODEL} then teaches the fast model."
+                    )
+                ),
+                row(made["Teach this camera"]),
+            ],
             "1  Collect about 20 frames": [
                 row(made["From the camera"], made["Recording…"], made["Folder…"]),
                 row(self.folder),
@@ -147,7 +166,7 @@ class TeachPage(QWidget):
         self.labelled.setText(f"{confirmed} of {len(store.images) if store else 0} confirmed")
         enabled = {
             "From the camera": not running,
-            **dict.fromkeys(("Recording…", "Folder…", "Close"), not self.busy),
+            **dict.fromkeys(("Teach this camera", "Recording…", "Folder…", "Close"), not self.busy),
             **dict.fromkeys(("Measure", "Fine-tune"), confirmed > 0 and not self.busy),
             "Result": running or self.result.worst.topLevelItemCount() > 0,
             "Cancel": running,
@@ -178,15 +197,19 @@ class TeachPage(QWidget):
             self.folder.show_text(str(store.folder), theme.MUTED)
             self.note.show_text(" ".join(store.notes), theme.TEXT)
             self.labeller.use(store)
-            self._label()
+            if self.lesson.job is None:
+                self._label()
 
         in_background(self, partial(LabelStore, folder), opened, self._failed)
 
     def _switch_collecting(self) -> None:
+        then_teach, self._teach_at_s = self._teach_at_s, None
         if self.collector:
             self.collector.picker.save(self.lesson.folder)
             self._use_folder(self.lesson.folder)
         self.collector = None if self.collector else LiveCollector(FramePicker())
+        if then_teach:
+            self._start(self.lesson.finetune, "Teaching…")
 
     def _label(self, image: Path | None = None) -> None:
         if image:

@@ -67,8 +67,8 @@ class ResultView(QFrame):
 
     def show_result(self, headline: str, evaluations: dict[str, Evaluation]) -> None:
         """The last is the one that is judged."""
-        self._reset(headline, "Labelled", "Counted", tables=True)
         *_, last = evaluations.values()
+        self._reset(headline, "Model-labelled" if last.labelled_by else "Labelled", "Counted", tables=True)
         values = [
             value
             for each in evaluations.values()
@@ -102,6 +102,7 @@ class ResultView(QFrame):
                     r2,
                 ],
             )
+        self.worst.setHeaderLabels(["The worst frames", last.labelled_by or "Labelled", "Counted"])
         self._worst = last.worst(8)
         for frame in self._worst:
             QTreeWidgetItem(self.worst, [Path(frame.image).name, str(frame.labelled), f"{frame.counted:.1f}"])
