@@ -12,8 +12,8 @@ PASSWORD_CORE = "hunter"
 
 
 class RtspCamera:
-    def __init__(self, stream, digest=True):
-        self.stream, self._digest = stream, digest
+    def __init__(self, stream, digest=True, udp=False):
+        self.stream, self._digest, self._udp = stream, digest, udp
         self.port = 0
 
     def __enter__(self):
@@ -36,6 +36,7 @@ class RtspCamera:
             "user": USER,
             "password": PASSWORD,
             "digest": self._digest,
+            "udp": self._udp,
         }
         script = Path(__file__).with_name("rtsp_server.py")
         self._server = subprocess.Popen(

@@ -40,7 +40,7 @@ def feed(_factory, media):
 def mount(path, pipeline):
     factory = GstRtspServer.RTSPMediaFactory()
     factory.set_launch(f"( {pipeline} name=pay0 )")
-    factory.set_protocols(GstRtsp.RTSPLowerTrans.TCP)
+    factory.set_protocols(GstRtsp.RTSPLowerTrans.UDP if settings["udp"] else GstRtsp.RTSPLowerTrans.TCP)
     factory.connect("media-configure", feed)
     permissions = GstRtspServer.RTSPPermissions()
     for right in ("access", "construct"):

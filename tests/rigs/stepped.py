@@ -57,9 +57,9 @@ class SteppedClock:
 class FedCamera:
     """Sends what `scenes` holds under its address's last word: a picture for each time, a fault, or None."""
 
-    def __init__(self, clock, scenes, source, every_s, on_frame, _login):
+    def __init__(self, clock, scenes, link, every_s, on_frame):
         self._clock, self._scenes, self._every_s, self._on_frame = clock, scenes, every_s, on_frame
-        self._name, self.feed = source.label.rpartition("/")[2], Feed(Origin.LIVE, OFFLINE)
+        self._name, self.feed = link.source.label.rpartition("/")[2], Feed(Origin.LIVE, OFFLINE)
         self.close = clock.repeat("camera", self._send).close
 
     def _send(self):

@@ -47,7 +47,7 @@ def test_labelmes_own_example_and_another_resolution(export, tmp_path, counter):
     export("labelme.json")
     picture(tmp_path / "primitives.jpg", 280, 225)
     heads, notes = read(tmp_path)
-    assert (heads, "2 rectangle, 1 circle" in notes) == ({"primitives.jpg": [[345, 174]]}, True)
+    assert (heads, "2 box, 1 circle" in notes) == ({"primitives.jpg": [[345, 174]]}, True)
     with pytest.raises(UserError, match=r"labelme\.json: .* made for 560×450, but upright it is 280×225"):
         evaluate(counter, require_sets(tmp_path)[0].images)
 
@@ -147,3 +147,66 @@ def test_a_draft_is_no_label_and_a_spreadsheets_file_is_kept(tmp_path):
     assert "no image “b.jpg”" in store.notes[0]
     store.keep(first, np.empty((0, 2)), confirm=True)
     assert list(read(tmp_path)[0]) == ["=é.jpg", "a.jpg"]
+
+
+def _frames(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", (200, 100)).save(folder / name, "PNG")
+
+
+_HEAD = '<points label="head" points="50,20"/>'
+_TRACK = (
+    '<track label="head"><points frame="7" outside="0" points="50,20"/><points '
+    'frame="8" outside="1" points="9,9"/></track>'
+)
+
+
+@pytest.mark.parametrize(
+    ("images", "xml"),
+    [
+        (["images/frame_000007.PNG"], f'<image name="frame_000007" width="200" height="100">{_HEAD}</image>'),
+        (["images/frame_000007.PNG", "images/frame_000008.PNG"], _TRACK),
+        (
+            ["images/Day/a.png", "images/Night/a.png"],
+            f'<image name="a.png" subset="Day" width="200" height="100">{_HEAD}</image>',
+        ),
+    ],
+)
+def test_cvat_exports_of_videos_and_projects(tmp_path, images, xml):
+    _frames(tmp_path, *images)
+    (tmp_path / "annotations.xml").write_text(f"<annotations>{xml}</annotations>")
+    ((image,),) = (each.images for each in require_sets(tmp_path))
+    assert (image.path, image.heads_xy.tolist()) == (tmp_path / images[0], [[50, 20]])
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        (
+            "annotations.xml",
+            (
+                '<annotations><image name="a.png" width="200" height="100"><box xtl="40" '
+                'ytl="10" xbr="60" ybr="30"/></image></annotations>'
+            ),
+        ),
+        (
+            "annotations/instances.json",
+            '{"images": [{"id": 1, "file_name": "a.png", "width": 200, "height": 100}], '
+            '"annotations": [{"image_id": 1, "bbox": [40, 10, 20, 20]}]}',
+        ),
+        (
+            "Annotations/a.xml",
+            "<annotation><filename>a.png</filename><object><bndbox><xmin>40</xmin><ymin>10</ymin>"
+            "<xmax>60</xmax><ymax>30</ymax></bndbox></object></annotation>",
+        ),
+        ("labels/a.txt", "0 0.25 0.2 0.1 0.2\r\n"),
+    ],
+)
+def test_boxes_are_heads_only_when_the_user_says_so(tmp_path, file, content):
+    _frames(tmp_path, "images/a.png")
+    (tmp_path / file).parent.mkdir(exist_ok=True)
+    (tmp_path / file).write_text(content)
+    with pytest.raises(UserError, match="--boxes-are-heads"):
+        require_sets(tmp_path)
+    assert require_sets(tmp_path, boxes_are_heads=True)[0].images[0].heads_xy.tolist() == [[50, 20]]

@@ -20,6 +20,11 @@ def require_training_packages() -> None:
         raise UserError('Training needs more packages: run pip install ".[train]" in the Crowdgauge folder.')
 
 
+BoxesAreHeads = Annotated[
+    bool, typer.Option("--boxes-are-heads", help="Take the middle of each labelled box as a head.")
+]
+
+
 def train(
     data: Annotated[list[Path], typer.Argument(help="Folders of labelled images.")],
     recipe: Annotated[str, typer.Option(help=f"One of {', '.join(RECIPES)}.")] = "haf-lite",
@@ -48,6 +53,7 @@ def train(
     ] = None,
     steps: Annotated[int | None, typer.Option(min=1, show_default="the recipe's")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
+    boxes_are_heads: BoxesAreHeads = False,
     folds: Annotated[
         int | None,
         typer.Option(min=2, help="Cross-validate: train this many models, and print their errors."),
@@ -81,12 +87,12 @@ def train(
 
     settings = replace(RECIPES[recipe], steps=steps or RECIPES[recipe].steps)
     scenes = EmptyScenes(empty, empty_terms) if empty else None
-    sets = [found for folder in data for found in require_sets(folder)]
+    sets = [found for folder in data for found in require_sets(folder, boxes_are_heads)]
     for folders, partly in ((validation, False), (partly_labelled, True)):
         sets += [
             replace(found, split="validation", partly_labelled=partly)
             for folder in folders or ()
-            for found in require_sets(folder)
+            for found in require_sets(folder, boxes_are_heads)
             if found.split != "test"
         ]
     job = Job(

@@ -37,8 +37,10 @@ def through_h264(frame_bgr: Frame, **settings: int) -> Frame:
     encoder.width, encoder.height = size_wh(frame_bgr)
     encoder.pix_fmt, encoder.time_base, encoder.framerate = "yuv420p", Fraction(1, 10), Fraction(10)
     encoder.thread_count = decoder.thread_count = 1
-    encoder.options = {"preset": "veryfast", "tune": "zerolatency"} | {
-        name: str(value) for name, value in settings.items()
+    encoder.options = {
+        "preset": "veryfast",
+        "tune": "zerolatency",
+        **{name: str(each) for name, each in settings.items()},
     }
     packets = encoder.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(frame_bgr), "bgr24"))
     (frame,) = (each for packet in (*packets, *encoder.encode(None), None) for each in decoder.decode(packet))

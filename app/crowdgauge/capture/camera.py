@@ -2,25 +2,49 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
+from crowdgauge.capture import diagnosis, refusals
 from crowdgauge.capture.connection import Connection
-from crowdgauge.capture.diagnosis import Culprit, diagnose, unreachable
-from crowdgauge.capture.login import Login
-from crowdgauge.capture.recording import RECORDING_FAULTS
+from crowdgauge.capture.diagnosis import Diagnosis, Remedy
+from crowdgauge.capture.login import Login, LostPassword
+from crowdgauge.capture.recording import Gaps
+from crowdgauge.capture.shape import Shape
 from crowdgauge.capture.source import Kind, Source
-from crowdgauge.capture.wire import CapturedFrame, Ending
+from crowdgauge.capture.wire import (
+    KEY_FRAME_TIMEOUT_S,
+    OPEN_TIMEOUT_S,
+    OPENED,
+    SILENCE_TIMEOUT_S,
+    CapturedFrame,
+    Ending,
+    Request,
+    Way,
+)
 from crowdgauge.clock import steady_s
 from crowdgauge.readings import MAX_AGE_S, Origin, Status, Unknown
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import TOO_LARGE
 
-_FIRST_FRAME_S = 15.0
-"""Room for a camera that sends a key frame only every ten seconds."""
-_SILENCE_S = MAX_AGE_S + 1
-_RETRY_S = (0.25, 2.0)
-_PASSWORD_RETRY_S = (2.0, 60.0)
-"""Cameras lock an account that keeps failing."""
+_SILENCE_S, _BRISK_FRAMES = MAX_AGE_S + 1, 3
+"""A camera is given up after so short a silence once so many frames have come briskly."""
+_RETRY_S, _LOGIN_RETRY_S = (0.25, 2.0), (2.0, 15.0)
+_WAYS = {Kind.FILE: Way.REPLAY, Kind.WEBCAM: Way.WEBCAM, Kind.SIMULATED: Way.SIMULATED, Kind.RTMP: Way.STREAM}
+_NO_PICTURE = {
+    Kind.WEBCAM: "This webcam is not plugged in, or another program is using it.",
+    Kind.SIMULATED: "The drill has unplugged this camera.",
+}
+_LATE = "Pictures arrive late: the network or this computer cannot keep up."
+
+
+@dataclass(frozen=True)
+class Link:
+    """All that it takes to get a camera's pictures. When any of it changes, it is connected anew."""
+
+    source: Source
+    login: Login = field(default_factory=Login)
+    shape: Shape = field(default_factory=Shape)
+    certificate: str | None = None
 
 
 @dataclass(frozen=True)
@@ -33,26 +57,22 @@ class Feed:
     """Kept through a fault, as the last picture seen."""
     finished: bool = False
     """Only a recording ever is."""
+    diagnosis: Diagnosis | None = None
+    interval_s: float = 0
+    """Between its pictures, where two in a row were seconds apart."""
 
 
 class Camera:
     """Holds the newest frame and nothing older. Reconnects for ever."""
 
-    def __init__(
-        self,
-        source: Source,
-        every_s: float = 0,
-        on_frame: Callable[[], None] = lambda: None,
-        login: Login | None = None,
-    ) -> None:
+    def __init__(self, link: Link, every_s: float = 0, on_frame: Callable[[], None] = lambda: None) -> None:
         """`every_s` spares the conversion of frames that nobody would look at."""
-        self._source, self._every_s, self._on_frame = source, every_s, on_frame
-        self._login = login or Login()
-        self.feed = Feed(source.origin, Unknown(Status.CONNECTING, "Waiting for the first picture."))
-        self._arrived_s, self._frames = 0.0, 0
+        self._link, self._every_s, self._on_frame = link, every_s, on_frame
+        self.feed = Feed(link.source.origin, Unknown(Status.CONNECTING, "Waiting for the first picture."))
+        self._arrived_s, self._opened_s, self._gaps = 0.0, 0.0, Gaps()
+        self._intervals_s: list[float] = []
         self._connection: Connection | None = None
-        self._closing = threading.Event()
-        self._starting = threading.Lock()
+        self._closing, self._starting = threading.Event(), threading.Lock()
         threading.Thread(target=self._keep_open, name="camera", daemon=True).start()
 
     def close(self) -> None:
@@ -67,93 +87,115 @@ class Camera:
         while not self._closing.is_set() and not self.feed.finished:
             started_s = steady_s()
             try:
-                culprit = self._connect()
+                found = self._connect()
             except OSError as error:
-                culprit = None
+                found = None
                 self._fail(Status.ERROR, f"The decoder could not start: {error.strerror}.")
+            if found:
+                self.feed = Feed(
+                    self.feed.origin, Unknown(Status.OFFLINE, found.reason), self.feed.newest, False, found
+                )
             failures = 0 if self._arrived_s > started_s + _SILENCE_S else min(failures + 1, 10)
-            shortest_s, longest_s = _PASSWORD_RETRY_S if culprit is Culprit.PASSWORD else _RETRY_S
+            shortest_s, longest_s = _LOGIN_RETRY_S if found and found.remedy else _RETRY_S
             self._closing.wait(min(shortest_s * 2 ** max(failures - 1, 0), longest_s))
 
-    def _connect(self) -> Culprit | None:
-        """One connection, from its start to its end, which is left in `feed`."""
+    def _connect(self) -> Diagnosis | None:
+        """One connection, from its start to its end. Returns why it gave no picture, if it gave none."""
         try:
-            source = self._login.applied(self._source)
+            source = self._link.login.applied(self._link.source)
         except UserError as error:
-            self._fail(Status.OFFLINE, str(error))
-            return Culprit.PASSWORD
-        endpoint = source.endpoint
-        if endpoint and (diagnosis := unreachable(endpoint)):
-            self._fail(Status.OFFLINE, diagnosis.reason)
-            return diagnosis.culprit
-        exit_code = self._decode(source)
+            return Diagnosis(
+                str(error), Remedy.TYPE_PASSWORD if isinstance(error, LostPassword) else Remedy.MEND_LOGIN
+            )
+        endpoint, certificate, way, reply = (
+            source.endpoint,
+            self._link.certificate,
+            _WAYS.get(source.kind),
+            None,
+        )
+        if way is None:
+            assert endpoint is not None
+            reply = refusals.guarded(endpoint, lambda: diagnosis.probed(endpoint, certificate))
+            found = reply if isinstance(reply, Diagnosis) else diagnosis.way_of(endpoint, reply)
+            if isinstance(found, Diagnosis):
+                return found
+            way = found
+        assert not isinstance(reply, Diagnosis)
+        pinned = certificate if endpoint and endpoint.is_encrypted else None
+        exit_code = self._decode(
+            Request(way, source.address.get_secret_value(), self._every_s, self._link.shape, pinned)
+        )
         if self._closing.is_set():
             return None
         if self.feed.origin is Origin.REPLAY:
-            self._finish_recording(exit_code)
-            return None
-        if self.feed.fault is None:
+            fault = self._gaps.fault(exit_code)
+            reason = f"{source.label}: {fault}." if fault else "The recording has ended."
+            self._fail(Status.ERROR if fault else Status.ENDED, reason, finished=True)
+        elif self.feed.fault is None:
             self._explain_interruption(exit_code)
-            # One picture and no more may be all that the address has, which its server can tell.
-            if not (endpoint and self._frames == 1 and exit_code in (None, Ending.STREAM_LOST)):
-                return None
-        if exit_code == Ending.TOO_LARGE:
+        elif exit_code == Ending.TOO_LARGE:
             self._fail(Status.ERROR, f"The camera's frames are {TOO_LARGE}.")
         elif endpoint:
-            diagnosis = diagnose(endpoint)
-            self._fail(Status.OFFLINE, diagnosis.reason)
-            return diagnosis.culprit
-        elif self._source.kind is Kind.WEBCAM:
-            self._fail(Status.OFFLINE, "This webcam is not plugged in, or another program is using it.")
-        elif self._source.kind is Kind.SIMULATED:
-            self._fail(Status.OFFLINE, "The drill has unplugged this camera.")
+            gone = diagnosis.unreachable(endpoint, certificate) if source.kind is Kind.RTMP else None
+            return gone or Diagnosis(diagnosis.no_picture(endpoint, reply, exit_code))
         else:
-            self._fail(Status.ERROR, "The decoder stopped before its first picture.")
+            return Diagnosis(_NO_PICTURE[source.kind])
         return None
 
-    def _decode(self, source: Source) -> int | None:
+    def _decode(self, request: Request) -> int | None:
         """The decoder's exit code, or None if we gave up on it."""
         with self._starting:
             if self._closing.is_set():
                 return None
-            self._frames = 0
-            self._connection = connection = Connection(source, self._every_s)
-        started_s = steady_s()
+            self._connection = connection = Connection(request)
+        started_s, first_s, self._opened_s, self._intervals_s = steady_s(), None, 0, []
+        for frame in connection.frames(lambda: self._is_overdue(started_s)):
+            if frame is OPENED:
+                self._opened_s = steady_s()
+                continue
+            if first_s is None:
+                first_s = frame.captured_s
+            else:
+                self._intervals_s = [*self._intervals_s, steady_s() - self._arrived_s][-_BRISK_FRAMES:]
+            self._arrived_s, last_two_s = steady_s(), self._intervals_s[-2:]
+            if frame.from_recording:
+                self._gaps.follow(frame.captured_s - first_s, frame.damaged)
+            interval_s = min(last_two_s) if len(last_two_s) == 2 and min(last_two_s) > MAX_AGE_S / 2 else 0
+            origin = Origin.REPLAY if frame.from_recording else self._link.source.origin
+            self.feed = Feed(origin, None, frame, interval_s=interval_s)
+            self._on_frame()
+        return connection.exit_code
 
-        def overdue() -> bool:
-            feed = self.feed
-            if feed.fault or feed.newest is None:
-                return steady_s() - started_s > _FIRST_FRAME_S
-            # Recordings of a still scene pause for longer than any live stream may.
-            return steady_s() - feed.newest.captured_s > _SILENCE_S and self._source.kind is not Kind.FILE
-
-        return connection.receive(self._receive, overdue)
-
-    def _receive(self, frame: CapturedFrame) -> None:
-        self._arrived_s = steady_s()
-        self._frames += 1
-        self.feed = Feed(Origin.REPLAY if frame.from_recording else self._source.origin, None, frame)
-        self._on_frame()
+    def _is_overdue(self, started_s: float) -> bool:
+        feed, now_s = self.feed, steady_s()
+        if self._arrived_s < started_s or feed.newest is None:
+            # After a silence as long as this, the decoder would have ended.
+            if (
+                self._opened_s
+                and now_s - self._opened_s > SILENCE_TIMEOUT_S + 1
+                and self._link.source.endpoint
+            ):
+                self._fail(Status.OFFLINE, diagnosis.NO_KEY_FRAME_YET)
+            return now_s - started_s > 2 * OPEN_TIMEOUT_S + KEY_FRAME_TIMEOUT_S
+        if (
+            self._link.source.kind is Kind.FILE
+        ):  # Those of a still scene pause for longer than any live stream may.
+            return False
+        brisk = len(self._intervals_s) == _BRISK_FRAMES and max(self._intervals_s) < MAX_AGE_S / 2
+        late = self._arrived_s - feed.newest.captured_s > MAX_AGE_S
+        patient = feed.newest.delayed or not (brisk or late)
+        return now_s - feed.newest.captured_s > (SILENCE_TIMEOUT_S - 1 if patient else _SILENCE_S)
 
     def _explain_interruption(self, exit_code: int | None) -> None:
-        if exit_code is not None:
+        if exit_code not in (None, Ending.FELL_BEHIND):
             crashed = exit_code != Ending.STREAM_LOST
             self._fail(
                 Status.OFFLINE, "The decoder crashed on the stream." if crashed else "The stream broke off."
             )
-        elif steady_s() - self._arrived_s > MAX_AGE_S:
+        elif exit_code is None and steady_s() - self._arrived_s > MAX_AGE_S:
             self._fail(Status.FROZEN, "The camera stopped sending pictures.")
         else:
-            self._fail(Status.STALE, "Pictures arrive late: the network or this computer cannot keep up.")
-
-    def _finish_recording(self, exit_code: int | None) -> None:
-        if exit_code == Ending.RECORDING_OVER:
-            self._fail(Status.ENDED, "The recording has ended.", finished=True)
-        else:
-            cause = next(
-                (text for code, text in RECORDING_FAULTS.items() if code == exit_code), "decoding failed"
-            )
-            self._fail(Status.ERROR, f"{self._source.label}: {cause}.", finished=True)
+            self._fail(Status.STALE, _LATE)
 
     def _fail(self, status: Status, reason: str, finished: bool = False) -> None:
-        self.feed = Feed(self.feed.origin, Unknown(status, reason), self.feed.newest, finished)
+        self.feed = replace(self.feed, fault=Unknown(status, reason), finished=finished, diagnosis=None)

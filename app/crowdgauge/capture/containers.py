@@ -1,42 +1,60 @@
-"""Whether a video file is as long as it says. A decoder takes a file that was cut short for one that ended.
+"""What a video file says of itself, where OpenCV does not tell."""
 
-Its announced number of frames is no guide: a trimmed film, or one whose sound runs on, has fewer.
-"""
-
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+
+import av
+import av.format
+from av.container import InputContainer
+
+_STATE_THEIR_LENGTH = {"mov", "matroska", "avi", "flv"}
+"""FFmpeg only estimates that of the others."""
+_SLACK_S = 0.15
+
+
+@dataclass(frozen=True)
+class FileFacts:
+    rate: float | None = None
+    """Of a bare stream, which has no timestamps."""
+    duration_s: float | None = None
+    created: str | None = None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[InputContainer]:
+    with av.open(str(path.resolve())) as file:
+        yield file
+
+
+def facts_of(path: Path) -> FileFacts:
+    with suppress(av.FFmpegError, IndexError), _opened(path) as file:
+        video = file.streams.video[0]
+        if file.format.flags & av.format.Flags.no_timestamps.value:
+            return FileFacts(float(video.codec_context.framerate or video.guessed_rate or 25))
+        own_s = video.duration and video.time_base and float(video.duration * video.time_base)
+        duration_s = own_s or (file.duration and file.duration / av.time_base) or None
+        return FileFacts(None, duration_s, file.metadata.get("creation_time") or file.metadata.get("date"))
+    return FileFacts()
 
 
 def is_cut_short(path: Path) -> bool:
-    """False for formats that declare no length, such as MPEG-TS and bare streams."""
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        head = file.read(128)
-        if head[4:8] == b"ftyp":
-            return _mp4_length(file, size) > size
-    if head.startswith(b"RIFF"):
-        return size < 8 + int.from_bytes(head[4:8], "little") < 2**32
-    return head.startswith(b"\x1a\x45\xdf\xa3") and _matroska_length(head) > size
-
-
-def _mp4_length(file: BinaryIO, size: int) -> int:
-    end = 0
-    while end + 8 <= size:
-        file.seek(end)
-        box = file.read(16)
-        length = int.from_bytes(box[8:] if box[:4] == b"\0\0\0\1" else box[:4])
-        # Zero means "to the end of the file", and some phones append data that is no box.
-        if length < 8 or not box[4:8].isalnum():
-            break
-        end += length
-    return end
-
-
-def _matroska_length(head: bytes) -> int:
-    before, segment, after = head.partition(b"\x18\x53\x80\x67")
-    if not after:
-        return 0
-    width = 9 - after[0].bit_length()
-    unknown = (1 << 7 * width) - 1
-    length = int.from_bytes(after[:width]) & unknown
-    return 0 if length == unknown else len(before + segment) + width + length
+    """A decoder takes such a file for one that ended. Its number of frames is no guide: a trimmed film,
+    or one whose sound runs on, has fewer.
+    """
+    try:
+        with _opened(path) as file:
+            kind, video = file.format.name.partition(",")[0], file.streams.video[0]
+            if kind not in _STATE_THEIR_LENGTH:
+                return False
+            stated_s = (file.duration or 0) / av.time_base
+            if kind == "avi" and video.time_base:  # FFmpeg shortens its duration to fit the file.
+                stated_s = float(video.frames * video.time_base)
+            reached_s, torn, step_s = 0.0, False, 1 / float(video.average_rate or 25)
+            for packet in (each for each in file.demux() if each.size and each.time_base):
+                stamp, torn = max(packet.pts or 0, packet.dts or 0), packet.is_corrupt
+                reached_s = max(reached_s, float((stamp + (packet.duration or 0)) * packet.time_base))
+            return torn or reached_s < stated_s - max(_SLACK_S, 1.5 * step_s)
+    except av.FFmpegError:
+        return True

@@ -1,175 +1,154 @@
-"""Why a network camera gives no video. OpenCV only says that it failed, so we ask the server."""
+"""How to read a network camera, and why it gives no video. Only what was established is named as a cause."""
 
-import base64
-import hashlib
 import http.client
 import re
-import secrets
 import socket
 import ssl
-import urllib.request
 from dataclasses import dataclass
-from email.message import Message
-from enum import StrEnum
+from enum import Enum, auto
 
+from crowdgauge.capture.probe import Reply, WrongCertificate, algorithm_of, ask, connect
 from crowdgauge.capture.source import Endpoint
+from crowdgauge.capture.wire import KEY_FRAME_TIMEOUT_S, SILENCE_TIMEOUT_S, Ending, Way
 
-_TIMEOUT_S = 2.0
-_REPLY_TIMEOUT_S = 5.0
-"""Servers keep a wrong password waiting for seconds, to slow guessing down."""
-_MAX_REPLY_BYTES = 16_384
 _DECODED_CODECS = {"H264", "H265", "JPEG", "MP4V-ES"}
+_LONGEST_SEGMENT_S = 6
+_ENDLESS_BYTES = 2**31 - 1
+"""What servers state for a stream that has no length."""
+_KEY_FRAMES = "set its key-frame interval to 2 s, and switch off its smart codec"
+NO_KEY_FRAME_YET = f"The camera sends, but no key frame has come yet to start from: {_KEY_FRAMES}."
+_ENDINGS: dict[int | None, str] = {
+    Ending.SLOW_HANDSHAKE: (
+        "The camera answers, but takes too long to start its stream: restart it, or give it fewer viewers."
+    ),
+    Ending.NO_TRANSPORT: (
+        "The camera refuses RTSP over TCP, and nothing came over UDP: switch "
+        "TCP on in it, or let UDP through the firewall."
+    ),
+    Ending.SILENT: (
+        f"The camera agreed to stream, but sent nothing for {SILENCE_TIMEOUT_S} "
+        "s: see that this stream is switched on."
+    ),
+    Ending.NO_KEY_FRAME: (
+        f"The camera sends, but no key frame came in {KEY_FRAME_TIMEOUT_S} s: {_KEY_FRAMES}."
+    ),
+}
 
 
-class Culprit(StrEnum):
-    HOST = "host"
-    PASSWORD = "password"
-    PATH = "path"
-    CODEC = "codec"
+class Remedy(Enum):
+    """What the operator can do about it in the window."""
+
+    TYPE_PASSWORD = auto()
+    """None is known."""
+    MEND_LOGIN = auto()
+    TRUST = auto()
 
 
 @dataclass(frozen=True)
 class Diagnosis:
-    culprit: Culprit
     reason: str
+    remedy: Remedy | None = None
+    certificate: str | None = None
+    """The fingerprint of one that is not trusted."""
 
 
-@dataclass(frozen=True)
-class _Reply:
-    code: int
-    headers: Message
-    description: str
-
-
-def unreachable(endpoint: Endpoint) -> Diagnosis | None:
-    """A check that is cheap enough to repeat for as long as a camera is switched off."""
+def probed(endpoint: Endpoint, certificate: str | None) -> Reply | Diagnosis | None:
+    """None where it cannot be asked. A decoder may still understand a camera that we do not."""
     try:
-        socket.create_connection((endpoint.host, endpoint.port), _TIMEOUT_S).close()
+        return ask(endpoint, certificate)
+    except (ValueError, http.client.HTTPException, ConnectionResetError) as error:
+        return _host_fault(endpoint, error, certificate) if isinstance(error, UnicodeError) else None
+    except OSError as error:
+        return _host_fault(endpoint, error, certificate)
+
+
+def unreachable(endpoint: Endpoint, certificate: str | None) -> Diagnosis | None:
+    try:
+        connect(endpoint, certificate).close()
     except (OSError, UnicodeError) as error:
-        return _host_fault(endpoint, error)
+        return _host_fault(endpoint, error, certificate)
     return None
 
 
-def diagnose(endpoint: Endpoint) -> Diagnosis:
-    """For a connection that has just failed to give a picture."""
-    try:
-        reply = _describe(endpoint)
-    except (OSError, UnicodeError) as error:
-        return _host_fault(endpoint, error)
-    except (ValueError, http.client.HTTPException):
+def way_of(endpoint: Endpoint, reply: Reply | None) -> Way | Diagnosis:
+    if endpoint.scheme.startswith("rtsp"):
+        return Way.RTSP
+    if reply is None or reply.code != 200:
+        return Way.HLS if ".m3u8" in endpoint.target() else Way.STREAM
+    if reply.body.startswith(b"#EXTM3U"):
+        segment = re.search(rb"TARGETDURATION:(\d+)", reply.body)
+        if segment and int(segment[1]) > _LONGEST_SEGMENT_S and b"ENDLIST" not in reply.body:
+            return Diagnosis(
+                f"This HLS stream comes in pieces of {int(segment[1])} s, and so too late for an alarm: "
+                "use the camera's RTSP address, or pieces of 2 s."
+            )
+        return Way.HLS
+    if reply.headers.get_content_maintype() == "image":
+        return Way.SNAPSHOTS
+    length = int(reply.headers.get("Content-Length", 0))
+    has_end = length > 0 and (length < _ENDLESS_BYTES or reply.headers["Accept-Ranges"] == "bytes")
+    return Way.STREAM_OR_RECORDING if has_end else Way.STREAM
+
+
+def no_picture(endpoint: Endpoint, reply: Reply | None, exit_code: int | None) -> str:
+    """`reply` is what the camera told us before the decoder failed."""
+    if reply is None:
         protocol = endpoint.scheme.upper()
-        return Diagnosis(Culprit.HOST, f"The host does not speak {protocol} on port {endpoint.port}.")
-    if reply.code in (401, 403):
-        if endpoint.user.get_secret_value():
-            return Diagnosis(Culprit.PASSWORD, "The camera refused the user name or password.")
-        return Diagnosis(Culprit.PASSWORD, "The camera asks for a user name and password.")
+        if endpoint.scheme.startswith("rtmp"):
+            return f"The host answers on port {endpoint.port}, but gave no {protocol} stream at this path."
+        return f"The host does not speak {protocol} on port {endpoint.port}."
     if reply.code >= 500 or reply.code == 453:
-        return Diagnosis(Culprit.HOST, f"The host is busy or faulty (it answered {reply.code}).")
+        return f"The host is busy or faulty (it answered {reply.code})."
     if reply.code >= 300:
-        return Diagnosis(Culprit.PATH, f"The camera has no stream at this path (it answered {reply.code}).")
-    return _content_fault(endpoint, reply)
+        return f"The camera has no stream at this path (it answered {reply.code})."
+    if (
+        exit_code == Ending.NO_VIDEO
+        and reply.challenges
+        and (last := algorithm_of(reply.challenges[-1])) != "MD5"
+    ):
+        return (
+            f"The password is right, but the decoder cannot log in by {last} digest: "
+            "set the camera's digest algorithm to MD5 alone."
+        )
+    unknown = "The camera answers, but sent nothing that could be decoded as a picture."
+    return _content_fault(endpoint, reply) or _ENDINGS.get(exit_code, unknown)
 
 
-def _host_fault(endpoint: Endpoint, error: Exception) -> Diagnosis:
+def _host_fault(endpoint: Endpoint, error: Exception, trusted: str | None) -> Diagnosis:
+    if isinstance(error, WrongCertificate):
+        what = (
+            "has changed since it was trusted"
+            if trusted
+            else "is not signed by a known authority for that name"
+        )
+        return Diagnosis(
+            f"The certificate of {endpoint.host} {what}. If it is the camera's own, trust it in Edit camera, "
+            f'or write certificate = "{error.found}".',
+            Remedy.TRUST,
+            error.found,
+        )
     if isinstance(error, socket.gaierror | UnicodeError):
         what = "is not known on this network"
     elif isinstance(error, ConnectionRefusedError):
         what = f"refuses connections on port {endpoint.port}"
     elif isinstance(error, ssl.SSLError):
-        what = f"offers no trusted TLS on port {endpoint.port}"
+        what = f"offers no TLS that can be used on port {endpoint.port}"
     else:
         what = f"does not answer on port {endpoint.port}"
-    return Diagnosis(Culprit.HOST, f"The host {endpoint.host} {what}.")
+    return Diagnosis(f"The host {endpoint.host} {what}.")
 
 
-def _content_fault(endpoint: Endpoint, reply: _Reply) -> Diagnosis:
-    advice = "set the camera to H.264, H.265 or MJPEG"
+def _content_fault(endpoint: Endpoint, reply: Reply) -> str | None:
     if endpoint.scheme.startswith("http"):
-        if reply.headers.get_content_type() == "text/html":
-            return Diagnosis(Culprit.PATH, "This path is a web page, not a video stream.")
-        if reply.headers.get_content_maintype() == "image":
-            return Diagnosis(Culprit.PATH, "This path is a still picture, not a video stream.")
-        return Diagnosis(Culprit.CODEC, f"The stream's codec cannot be decoded: {advice}.")
-    video = next((part for part in reply.description.split("\nm=")[1:] if part.startswith("video")), None)
+        is_page = reply.headers.get_content_type() == "text/html"
+        return "This path is a web page, not a video stream." if is_page else None
+    parts = reply.body.decode("latin-1").split("\nm=")[1:]
+    video = next((part for part in parts if part.startswith("video")), None)
     if video is None:
-        return Diagnosis(Culprit.CODEC, "The stream has no video codec, only sound or data.")
+        return "The stream has no video codec, only sound or data." if parts else None
     codecs = {name.upper() for name in re.findall(r"a=rtpmap:\d+ ([\w-]{1,20})/", video)}
     if codecs and not codecs & _DECODED_CODECS:
-        return Diagnosis(Culprit.CODEC, f"The stream's codec, {min(codecs)}, cannot be decoded: {advice}.")
-    return Diagnosis(Culprit.CODEC, "The camera answers, but its codec gave no video that could be decoded.")
-
-
-def _describe(endpoint: Endpoint) -> _Reply:
-    rtsp = endpoint.scheme.startswith("rtsp")
-    request = urllib.request.Request(endpoint.target(), method="DESCRIBE" if rtsp else "GET")
-    request.selector = request.full_url if rtsp else request.selector or "/"
-    with _connect(endpoint) as connection:
-        reply = _ask(connection, request, 1, None)
-        authorisation = _authorisation(endpoint, request, reply.headers) if reply.code == 401 else None
-        if authorisation is None:
-            return reply
-        if rtsp:  # Its challenge holds for this connection only, whereas HTTP/1.0 has closed it.
-            return _ask(connection, request, 2, authorisation)
-    with _connect(endpoint) as connection:
-        return _ask(connection, request, 2, authorisation)
-
-
-def _connect(endpoint: Endpoint) -> socket.socket:
-    connection = socket.create_connection((endpoint.host, endpoint.port), _TIMEOUT_S)
-    connection.settimeout(_REPLY_TIMEOUT_S)
-    if endpoint.scheme in ("rtsps", "https"):
-        return ssl.create_default_context().wrap_socket(connection, server_hostname=endpoint.host)
-    return connection
-
-
-def _ask(
-    connection: socket.socket, request: urllib.request.Request, sequence: int, authorisation: str | None
-) -> _Reply:
-    if request.method == "DESCRIBE":
-        lines = [f"DESCRIBE {request.selector} RTSP/1.0", f"CSeq: {sequence}", "Accept: application/sdp"]
-    else:
-        lines = [f"GET {request.selector} HTTP/1.0", f"Host: {request.host}"]
-    if authorisation:
-        lines.append(f"Authorization: {authorisation}")
-    connection.sendall("\r\n".join([*lines, "", ""]).encode())
-    with connection.makefile("rb") as stream:
-        status = re.match(rb"(\w+)/\S+ (\d{3})", stream.readline(_MAX_REPLY_BYTES))
-        if not status or not request.type.startswith(status[1].decode().lower()):
-            raise ValueError("not this protocol")
-        headers = http.client.parse_headers(stream)
-        length = int(headers.get("Content-Length", 0)) if request.method == "DESCRIBE" else 0
-        return _Reply(
-            int(status[2]), headers, stream.read(min(abs(length), _MAX_REPLY_BYTES)).decode("latin-1")
+        return (
+            f"The stream's codec, {min(codecs)}, cannot be decoded: set the camera to H.264, H.265 or MJPEG."
         )
-
-
-def _authorisation(endpoint: Endpoint, request: urllib.request.Request, headers: Message) -> str | None:
-    user, password = endpoint.user.get_secret_value(), endpoint.password.get_secret_value()
-    if not user:
-        return None
-    challenges = [challenge.partition(" ") for challenge in headers.get_all("WWW-Authenticate", [])]
-    for method, _, details in challenges:
-        if method.lower() == "digest" and "SHA-" not in details:
-            fields = urllib.request.parse_keqv_list(urllib.request.parse_http_list(details))
-            return _digest(user, password, request, fields)
-    if any(method.lower() == "basic" for method, _, _ in challenges):
-        return "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
     return None
-
-
-def _digest(user: str, password: str, request: urllib.request.Request, challenge: dict[str, str]) -> str:
-    """RFC 2617. urllib's own cannot take a password that is not ASCII."""
-
-    def md5(*parts: str) -> str:
-        return hashlib.md5(":".join(parts).encode(), usedforsecurity=False).hexdigest()
-
-    realm, nonce = challenge.get("realm", ""), challenge.get("nonce", "")
-    fields = {"username": user, "realm": realm, "nonce": nonce, "uri": request.selector}
-    if "opaque" in challenge:
-        fields["opaque"] = challenge["opaque"]
-    nonces, unquoted = [nonce], ""
-    if "qop" in challenge:
-        fields["cnonce"] = secrets.token_hex(8)
-        nonces, unquoted = [nonce, "00000001", fields["cnonce"], "auth"], ", qop=auth, nc=00000001"
-    fields["response"] = md5(md5(user, realm, password), *nonces, md5(request.get_method(), request.selector))
-    return "Digest " + ", ".join(f'{key}="{value}"' for key, value in fields.items()) + unquoted

@@ -3,15 +3,13 @@
 import time
 from collections.abc import Sequence
 
-from crowdgauge.capture.camera import Camera, Feed
-from crowdgauge.capture.login import Login
-from crowdgauge.capture.source import Source
+from crowdgauge.capture.camera import Camera, Feed, Link
 from crowdgauge.readings import Status
 
 
-def first_feeds(sources: Sequence[tuple[Source, Login]]) -> list[Feed]:
+def first_feeds(links: Sequence[Link]) -> list[Feed]:
     """Waits until each has given a picture, or a reason why it gives none."""
-    cameras = [Camera(source, every_s=1, login=login) for source, login in sources]
+    cameras = [Camera(link, every_s=1) for link in links]
     try:
         while any(each.feed.fault and each.feed.fault.status is Status.CONNECTING for each in cameras):
             time.sleep(0.05)

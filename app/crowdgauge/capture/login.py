@@ -18,6 +18,10 @@ def _account(endpoint: Endpoint, user: str) -> str:
     return f"{user}@{endpoint.host}:{endpoint.port}"
 
 
+class LostPassword(UserError):
+    pass
+
+
 @dataclass(frozen=True)
 class Login:
     user: str | None = None
@@ -39,11 +43,13 @@ class Login:
         try:
             password = keyring.get_password(_SERVICE, _account(endpoint, self.user or ""))
         except Exception:  # Each keyring has errors of its own.
-            raise UserError(
+            raise LostPassword(
                 "The system keyring cannot be read: unlock it, or name a password variable."
             ) from None
         if password is None:
-            raise UserError("This computer's keyring has no password for the camera: edit it, and type one.")
+            raise LostPassword(
+                "This computer's keyring has no password for the camera: edit it, and type one."
+            )
         return with_login(source, self.user or "", password)
 
 

@@ -14,7 +14,7 @@ from crowdgauge.capture.tokens import is_token
 from crowdgauge.readings import Origin
 from crowdgauge_engine.errors import UserError
 
-_DEFAULT_PORTS = {"rtsp": 554, "rtsps": 322, "http": 80, "https": 443}
+_DEFAULT_PORTS = {"rtsp": 554, "rtsps": 322, "http": 80, "https": 443, "rtmp": 1935, "rtmps": 443}
 _URL_SAFE = r"[\w.~!$&'()*+,;=:-]"
 _SECRET_IN_PATH = re.compile(r"(?i)/(.*?[?&_;/])?(login)?(use\w*|usr|pas\w*|pwd|token|sig)=")
 _PLACEHOLDER = quote("{password}")
@@ -32,6 +32,7 @@ _NAME_AND_PATH = r"([\w-]+(\.[\w-]+)+(:\d+)?|[\w-]+:\d+)/"
 class Kind(StrEnum):
     RTSP = "rtsp"
     HTTP = "http"
+    RTMP = "rtmp"
     FILE = "file"
     WEBCAM = "webcam"
     SIMULATED = "simulated"
@@ -47,15 +48,34 @@ class Endpoint:
     user: SecretStr
     password: SecretStr
 
+    @classmethod
+    def of(cls, address: str) -> "Endpoint":
+        """From what a decoder opens."""
+        parts = urlsplit(address)
+        url = SecretStr(parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl())
+        login = (SecretStr(unquote(each or "")) for each in (parts.username, parts.password))
+        return cls(
+            parts.scheme, parts.hostname or "", parts.port or _DEFAULT_PORTS[parts.scheme], url, *login
+        )
+
+    @property
+    def is_encrypted(self) -> bool:
+        return self.scheme.endswith("s")
+
+    @property
+    def holds_login(self) -> bool:
+        return bool(self.user or self.password or _PASSWORD_IN_PATH.search(self.url.get_secret_value()))
+
     @property
     def has_placeholder(self) -> bool:
         return _PLACEHOLDER in self.url.get_secret_value()
 
     def target(self) -> str:
-        """The URL to request."""
-        return self.url.get_secret_value().replace(
-            _PLACEHOLDER, quote(self.password.get_secret_value(), safe="")
-        )
+        """The URL to request. Cameras compare a password in it byte for byte, so as little as can be is
+        encoded.
+        """
+        password = quote(self.password.get_secret_value(), safe="!$'()*,:;=@")
+        return self.url.get_secret_value().replace(_PLACEHOLDER, password)
 
 
 @dataclass(frozen=True)
@@ -96,6 +116,11 @@ def simulated_source(scene: str, start_s: float) -> Source:
     return Source(Kind.SIMULATED, "drawn by Crowdgauge", SecretStr(f"{start_s} {scene}"))
 
 
+def without_password(address: str) -> str:
+    """Some cameras tell an address with their password in its path."""
+    return re.sub(r"(?i)([/?&_;]\w*?(?:pwd|pass\w*)=)[^&_;/]*", r"\1{password}", address)
+
+
 def may_hold_password(text: str) -> bool:
     """For text that was perhaps meant as an address, and so must not be quoted back."""
     return bool(re.search(r"\w\w:/|:[^\\].*@", text) or _SECRET_IN_PATH.search(text))
@@ -114,7 +139,7 @@ def parse_source(text: str, folder: Path = Path()) -> Source:
     if os.path.isfile(path):  # noqa: PTH113
         return Source(Kind.FILE, path.name, SecretStr(str(path.resolve())))
     if not text or may_hold_password(text):
-        raise UserError("A camera's address starts with rtsp://, rtsps://, http:// or https://.")
+        raise UserError("A camera's address starts with rtsp://, rtsps://, http://, https:// or rtmp://.")
     raise UserError(f"“{text}” is not a video file, a webcam number, or an rtsp:// or http:// address.")
 
 
@@ -124,10 +149,10 @@ def with_login(source: Source, user: str, password: str) -> Source:
         return source
     user = user or source.endpoint.user.get_secret_value()
     login = f"{quote(user, safe='')}:{quote(password, safe='')}@"
-    address = source.endpoint.url.get_secret_value().replace("://", f"://{login}", 1)
-    address = address.replace(_PLACEHOLDER, quote(password, safe=""))
     endpoint = replace(source.endpoint, user=SecretStr(user), password=SecretStr(password))
-    return replace(source, address=SecretStr(address), endpoint=endpoint)
+    return replace(
+        source, address=SecretStr(endpoint.target().replace("://", f"://{login}", 1)), endpoint=endpoint
+    )
 
 
 def _network_source(scheme: str, rest: str) -> Source:
@@ -145,7 +170,7 @@ def _network_source(scheme: str, rest: str) -> Source:
     user, _, password = credentials.partition(":")
     url = SecretStr(f"{scheme}://{parts.netloc}{target}")
     source = Source(
-        Kind.RTSP if scheme.startswith("rtsp") else Kind.HTTP,
+        Kind(scheme.removesuffix("s")),
         f"{scheme}://{parts.netloc}{_showable(target)}",
         url,
         Endpoint(scheme, host, port, url, SecretStr(""), SecretStr("")),

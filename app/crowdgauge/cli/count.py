@@ -14,6 +14,7 @@ from rich.progress import track
 
 from crowdgauge.capture.recording import VIDEO_SUFFIXES, video_frames
 from crowdgauge.capture.source import may_hold_password
+from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.cli import options
 from crowdgauge.cli.counting import careful_for_auto, open_counter
 from crowdgauge.counting.models import Models
@@ -39,13 +40,13 @@ def count(
     with ExitStack() as opened:
         counter = cache(lambda name: opened.enter_context(open_counter(name, backend, scale)))
 
-        def counts(path: Path) -> Iterator[tuple[float, float]]:
+        def counts(path: Path) -> Iterator[tuple[float, float | None]]:
             if path.suffix.lower() in VIDEO_SUFFIXES:
                 return counts_of(
                     video_frames(path),
                     Models.of(counter(model), counter(CAREFUL_MODEL) if model == AUTO_MODEL else None),
                 )
-            return counts_of([(0, _photo(path))], Models(counter(careful_for_auto(model))))
+            return counts_of([CapturedFrame(_photo(path), 0)], Models(counter(careful_for_auto(model))))
 
         counter(careful_for_auto(model))  # A back end that cannot run is told once, not for each file.
         failures = _count(counts, paths)
@@ -53,7 +54,7 @@ def count(
         raise typer.Exit(1)
 
 
-def _count(counts: Callable[[Path], Iterator[tuple[float, float]]], paths: list[str]) -> int:
+def _count(counts: Callable[[Path], Iterator[tuple[float, float | None]]], paths: list[str]) -> int:
     """Returns how many could not be counted."""
     files: list[Path] = []
     failures = 0
@@ -71,7 +72,14 @@ def _count(counts: Callable[[Path], Iterator[tuple[float, float]]], paths: list[
     for path in track(files, "Counting", console=Console(stderr=True), transient=True, disable=quiet):
         try:
             for index, (seconds, people) in enumerate(counts(path)):
-                table.writerow([as_text_cell(str(path)), index, f"{seconds:.3f}", f"{people:.1f}"])
+                table.writerow(
+                    [
+                        as_text_cell(str(path)),
+                        index,
+                        f"{seconds:.3f}",
+                        "" if people is None else f"{people:.1f}",
+                    ]
+                )
         except UserError as error:
             failures += 1
             print(f"{path}: {error}" if isinstance(error, CountError) else error, file=sys.stderr)

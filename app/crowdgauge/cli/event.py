@@ -53,11 +53,12 @@ def check(
             TIME_TO_TELL_S if any(each.landmarks for each in venue.cameras) else _WATCH_S
         )
         until_s += _LINKS_S if venue.mqtt else 0
-        found = readiness.findings(station, log or default_folder())
+        found, turned = readiness.findings(station, log or default_folder()), station.snapshot()
         # A replay that ends meanwhile is judged as it was while it played.
         while time.monotonic() < until_s and not any(view.feed.finished for view in station.snapshot().views):
             found = readiness.findings(station, log or default_folder())
             time.sleep(0.25)
+    found += readiness.sideways_findings(turned)
     for each in [*found, sound]:
         print(f"{each.verdict.upper():5}  {each.subject}: {each.text}")
     faults = sum(each.verdict is readiness.Verdict.FAULT for each in found)

@@ -15,11 +15,13 @@ from crowdgauge_engine.backends import BackendName
 from crowdgauge_engine.bundle import AUTO_MODEL, CAREFUL_MODEL, DEFAULT_MODEL, load_bundle
 from crowdgauge_engine.counter import Counter
 from crowdgauge_training import accuracy_report, evaluation, labels
+from crowdgauge_training.command import BoxesAreHeads
 
 
 def evaluate(
     data: options.Labels,
     as_json: options.Json = False,
+    boxes_are_heads: BoxesAreHeads = False,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write an HTML report, with a scatter plot.")
     ] = None,
@@ -28,7 +30,7 @@ def evaluate(
     backend: options.Backend = BackendName.AUTO,
 ) -> None:
     """Measure a model's errors on labelled images. Where DATA has test images, only they are used."""
-    sets = labels.require_sets(data)
+    sets = labels.require_sets(data, boxes_are_heads)
     sets = [found for found in sets if found.split == "test"] or sets
     images = [image for found in sets for image in found.images]
     progress = track(

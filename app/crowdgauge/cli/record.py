@@ -1,14 +1,18 @@
 """`crowdgauge record`."""
 
+import getpass
 import logging
 import math
 import signal
+import sys
 import time
 from typing import Annotated
 
 import typer
 
 from crowdgauge import __version__
+from crowdgauge.capture.login import LostPassword
+from crowdgauge.capture.source import with_login
 from crowdgauge.cli import options
 from crowdgauge.cli.counting import open_models
 from crowdgauge.counting.view import CameraView
@@ -18,6 +22,7 @@ from crowdgauge.service import systemd
 from crowdgauge.service.running import running
 from crowdgauge.station.station import Station
 from crowdgauge.venue.loading import venue_from
+from crowdgauge.venue.model import Venue
 from crowdgauge_engine.backends import BackendName
 from crowdgauge_engine.bundle import AUTO_MODEL
 from crowdgauge_engine.errors import UserError
@@ -39,6 +44,7 @@ def record(
     if duration is not None and not duration > 0:
         raise UserError("--duration must be more than 0 seconds.")
     venue = venue_from(sources)
+    venue = _with_lost_passwords(venue) if sys.stdin and sys.stdin.isatty() else venue
     if log is None and not venue.is_live:
         raise UserError("A replay is never written to your data folder: name a folder with --log DIR.")
     with (
@@ -63,6 +69,19 @@ def record(
     failed = any(view.feed.finished and view.readings[0].status is not Status.ENDED for view in views)
     if failed or RECORD in station.snapshot().problems:
         raise typer.Exit(1)
+
+
+def _with_lost_passwords(venue: Venue) -> Venue:
+    for camera in venue.cameras:
+        try:
+            camera.link.login.applied(camera.source)
+        except LostPassword:
+            password = getpass.getpass(f"Password for {camera.name}: ")
+            source = with_login(camera.source, camera.user or "", password)
+            venue = venue.with_camera(camera.changed(source=source), camera.name)
+        except UserError:
+            continue  # The camera tells of it.
+    return venue
 
 
 def _follow(station: Station, duration_s: float, stopping: list[int]) -> tuple[CameraView, ...]:

@@ -46,9 +46,7 @@ def build_engine(
     except BackendFailed as error:
         raise UserError(f"No engine can be built. {error}") from None
     with closing(supervisor):
-        for camera, feed in zip(
-            cameras, first_feeds([(camera.source, camera.login) for camera in cameras]), strict=True
-        ):
+        for camera, feed in zip(cameras, first_feeds([camera.link for camera in cameras]), strict=True):
             if feed.newest is None:
                 raise UserError(f"{camera.name} sends no picture, so give its size with --size.")
             sizes.append(fit(size_wh(feed.newest.frame_bgr), camera.scale or scale))

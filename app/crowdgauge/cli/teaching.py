@@ -7,14 +7,13 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
-import cv2
 import typer
 
 from crowdgauge.capture.recording import video_frames
+from crowdgauge.capture.shape import Shape
 from crowdgauge.capture.source import Kind
 from crowdgauge.cli import options
 from crowdgauge.cli.counting import open_counter
@@ -31,13 +30,12 @@ from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.files import require_writable
 from crowdgauge_engine.frames import Frame
 from crowdgauge_training import accuracy_report
-from crowdgauge_training.command import require_training_packages
+from crowdgauge_training.command import BoxesAreHeads, require_training_packages
 from crowdgauge_training.tuning import plan
 from crowdgauge_training.tuning.collection import USUAL_FRAMES, FramePicker
 from crowdgauge_training.tuning.job import planned
 
 _LOOKS_PER_FRAME = 8
-_USUAL_FPS = 25
 
 
 def _say(text: str) -> None:
@@ -67,7 +65,7 @@ def collect(
     with open_counter(model, backend, None) as counter, suppress(KeyboardInterrupt):
         if chosen.source.kind is Kind.FILE:
             path = Path(chosen.source.address.get_secret_value())
-            for seconds, frame_bgr in _samples(path, _LOOKS_PER_FRAME * frames):
+            for seconds, frame_bgr in _samples(path, chosen.link.shape, _LOOKS_PER_FRAME * frames):
                 if not Thumbnail(frame_bgr).unusable():
                     picker.offer(
                         frame_bgr, counter.density(frame_bgr).count, seconds, f"{path.stem}-{seconds:09.2f}s"
@@ -80,12 +78,13 @@ def collect(
     print(f"{picker} are in {out}.")
 
 
-def _samples(path: Path, about: int) -> Iterator[tuple[float, Frame]]:
+def _samples(path: Path, shape: Shape, about: int) -> Iterator[tuple[float, Frame]]:
     """A second apart where the file does not say how long it is. One that breaks off gives what it had."""
-    frames = int(cv2.VideoCapture(str(path), cv2.CAP_FFMPEG).get(cv2.CAP_PROP_FRAME_COUNT))
-    step = max(frames // about, 1) if frames > 0 else _USUAL_FPS
+    from crowdgauge.capture.containers import facts_of
+
     try:
-        yield from islice(video_frames(path), 0, None, step)
+        frames = video_frames(path, (facts_of(path).duration_s or about) / about, shape)
+        yield from ((each.captured_s, each.frame_bgr) for each in frames if not each.damaged)
     except UserError as error:
         _say(str(error))
 
@@ -106,6 +105,7 @@ def finetune(
     data: options.Labels,
     out: Annotated[Path, typer.Option(metavar="MODEL", help=f"The {SUFFIX} file to write.")],
     as_json: options.Json = False,
+    boxes_are_heads: BoxesAreHeads = False,
     teacher: Annotated[
         str | None,
         typer.Option(metavar="NAME|PATH", help="A model that labels the frames which have no labels."),
@@ -137,7 +137,9 @@ def finetune(
     require_training_packages()
     out.parent.mkdir(parents=True, exist_ok=True)
     require_writable(out)
-    job = planned(data, parent, rival, load_bundle(teacher) if teacher else None, scale, _say)
+    job = planned(
+        data, parent, rival, load_bundle(teacher) if teacher else None, scale, _say, boxes_are_heads
+    )
 
     from crowdgauge_training.tuning.run import run
 

@@ -24,7 +24,7 @@ from crowdgauge_engine.frames import Frame, amplified
 
 _DAMAGED = Unknown(Status.DAMAGED, "The picture arrived damaged.")
 _COLLAPSED = Unknown(
-    Status.DAMAGED, "The count fell faster than people can leave: the picture may be damaged."
+    Status.DAMAGED, "The count changed faster than people can move: the picture may be damaged."
 )
 _UNPROVEN = Unknown(Status.CONNECTING, "Waiting for a second key frame, in case the first was damaged.")
 _UNCHECKED, _AWAITED_S = Unknown(Status.CONNECTING, "Waiting for the second opinion."), 10
@@ -213,7 +213,7 @@ class CameraCounting:
             settings.landmarks or origin is not Origin.REPLAY
         )
         return bool(drawn_on) and self._turning.moved(
-            frame.frame_bgr, settings.not_scenery(cells), frame.captured_s
+            settings.as_sent(frame.frame_bgr), settings.as_sent(settings.not_scenery(cells)), frame.captured_s
         )
 
 

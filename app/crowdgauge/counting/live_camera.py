@@ -48,7 +48,11 @@ class LiveCamera:
         """Of what it sees now, if it is being counted."""
         frame, result = self.taken, self.measurement and self.measurement.result
         if frame and isinstance(result, CountedFrame):
-            return Landmarks.of(frame.frame_bgr, self.settings.not_scenery(result.density.cells))
+            return Landmarks.of(
+                *map(
+                    self.settings.as_sent, (frame.frame_bgr, self.settings.not_scenery(result.density.cells))
+                )
+            )
         return None
 
     def _speed(self, now_s: float) -> Speed | None:

@@ -4,20 +4,24 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.counting.models import Models
 from crowdgauge.counting.second_opinion import CheckingTime, SecondOpinion
 from crowdgauge.readings import WHOLE_FRAME
 from crowdgauge.sight.dead_pictures import Thumbnail
-from crowdgauge_engine.frames import Frame
 
 _COUNTS_PER_CHECK = 5
 """What a check costs. It is not timed, so that a file always gives the same counts."""
 
 
-def counts_of(frames: Iterable[tuple[float, Frame]], models: Models) -> Iterator[tuple[float, float]]:
-    """Each frame's time and count."""
+def counts_of(frames: Iterable[CapturedFrame], models: Models) -> Iterator[tuple[float, float | None]]:
+    """Each frame's time, and its count unless it is damaged."""
     opinion, checking = SecondOpinion(), CheckingTime()
-    for time_s, frame_bgr in frames:
+    for frame in frames:
+        time_s, frame_bgr = frame.captured_s, frame.frame_bgr
+        if frame.damaged:
+            yield time_s, None
+            continue
         counter, other = models.in_turn(bool(opinion.disagreement))
         count = counter.density(frame_bgr).count
         checking.counted(1 if counter is models.own else _COUNTS_PER_CHECK)

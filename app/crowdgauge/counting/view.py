@@ -6,7 +6,17 @@ from crowdgauge.capture.camera import Feed
 from crowdgauge.counting.second_opinion import Comparison, ZoneCounts
 from crowdgauge.measuring.figures import measure
 from crowdgauge.measuring.ranges import Uncertainty
-from crowdgauge.readings import COUNT, MAX_AGE_S, WHOLE_FRAME, Figures, Place, Reading, Status, Unknown
+from crowdgauge.readings import (
+    COUNT,
+    MAX_AGE_S,
+    WHOLE_FRAME,
+    Figures,
+    Origin,
+    Place,
+    Reading,
+    Status,
+    Unknown,
+)
 from crowdgauge.sight.dead_pictures import Thumbnail
 from crowdgauge.sight.verdict import Sight
 from crowdgauge.venue.accuracy import Accuracy
@@ -131,6 +141,14 @@ class CameraView:
     opinion: Opinion | None = None
 
 
+def too_few_pictures(feed: Feed) -> str | None:
+    if not feed.interval_s or feed.origin is not Origin.LIVE:
+        return None
+    return (
+        f"The camera sends a picture only every {feed.interval_s:.0f} s: raise its frame rate to 5 or more."
+    )
+
+
 def view_of(
     settings: CameraSettings,
     venue: Venue,
@@ -149,9 +167,8 @@ def view_of(
         age_s, result, model = max(now_s - measurement.captured_s, 0), measurement.result, measurement.model
         if age_s > MAX_AGE_S:
             fresh = feed.newest is not None and now_s - feed.newest.captured_s < MAX_AGE_S / 2
-            result = Unknown(
-                Status.STALE, "Counting has fallen behind." if fresh else "No fresh picture has come."
-            )
+            reason = too_few_pictures(feed) or "No fresh picture has come."
+            result = Unknown(Status.STALE, "Counting has fallen behind." if fresh else reason)
 
     def reading(zone: Zone | None, figures: Figures) -> Reading:
         place = Place(settings.name, zone.name if zone else WHOLE_FRAME)

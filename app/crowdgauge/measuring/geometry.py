@@ -80,3 +80,10 @@ def _samples_inside(polygon: Polygon, rows: int, columns: int) -> NDArray[np.boo
             spanned = (y0 <= ys) & (ys < y1)
             inside[spanned] ^= xs < (x0 + (ys[spanned, None] - y0) * (x1 - x0) / (y1 - y0))
     return inside
+
+
+def turned(polygon: Polygon, degrees: int) -> Polygon:
+    """With its frame, clockwise by quarter turns."""
+    for _ in range(degrees % 360 // 90):
+        polygon = tuple((round(1 - y, 12), x) for x, y in polygon)
+    return polygon

@@ -7,8 +7,10 @@ from enum import StrEnum
 from pathlib import Path
 
 from crowdgauge.counting.live_camera import SLOWEST_COUNTS_PER_S
-from crowdgauge.counting.view import MOVED, CameraView
+from crowdgauge.counting.sideways import better_rotation
+from crowdgauge.counting.view import MOVED, CameraView, too_few_pictures
 from crowdgauge.health import BROKER, DISK
+from crowdgauge.presenting import wording
 from crowdgauge.readings import WHOLE_FRAME, Origin, Status
 from crowdgauge.records import space
 from crowdgauge.sight.landmarks import Landmarks
@@ -77,6 +79,20 @@ def _parts(snapshot: Snapshot) -> Iterator[Finding]:
         yield Finding(Verdict.NOTE, "Nodes", note)
 
 
+def sideways_findings(snapshot: Snapshot) -> list[Finding]:
+    """Apart from the others, as it counts each camera four times."""
+    return [
+        Finding(
+            Verdict.FAULT,
+            view.settings.name,
+            f"Its picture seems to be sideways or upside down, which hides people: set rotate = {better}.",
+        )
+        for view in snapshot.views
+        if view.density and view.feed.newest
+        if (better := better_rotation(view.feed.newest.frame_bgr, view.settings.rotate)) is not None
+    ]
+
+
 def sound_finding(output: str | None, needed: bool) -> Finding:
     if output:
         return Finding(Verdict.OK, "Sound", f"Alarms play on {output}. Press Test alarm to judge the volume.")
@@ -95,12 +111,17 @@ def _camera(view: CameraView) -> Iterator[Finding]:
     width, height = size_wh(view.feed.newest.frame_bgr)
     rate = view.speed.counts_per_s if view.speed else 0
     if rate < SLOWEST_COUNTS_PER_S:
-        advice = "Raise its frame rate, watch fewer cameras on this computer, or lower their scale."
+        advice = (
+            too_few_pictures(view.feed)
+            or "Raise its frame rate, watch fewer cameras on this computer, or lower their scale."
+        )
         yield Finding(Verdict.FAULT, name, f"It is counted less than once a second. {advice}")
     else:
         yield Finding(Verdict.OK, name, f"{width}×{height}, counted {rate:.1f} times a second.")
     if view.feed.origin is not Origin.LIVE:
         yield Finding(Verdict.NOTE, name, f"It is not a live camera ({view.feed.origin}).")
+    if view.feed.newest.delayed:
+        yield Finding(Verdict.NOTE, name, f"{wording.DELAYED} Use the camera's RTSP address if you can.")
     if width * height < _SMALLEST_PIXELS:
         yield Finding(Verdict.NOTE, name, "So small a picture hides far heads: use the camera's main stream.")
     if view.found_scale:

@@ -34,6 +34,7 @@ NODE_STATES = {
     Status.STALE: "The node's messages are late",
     Status.ERROR: "Two nodes have this name",
 }
+DELAYED = "Its pictures come by HLS, and so some seconds late."
 
 
 def why_unknown(why: Unknown) -> str:
@@ -63,6 +64,7 @@ def accuracy(view: CameraView) -> str:
     return (
         str(view.accuracy or "unverified")
         + doubt
+        + (" · delayed" if view.feed.newest and view.feed.newest.delayed else "")
         + (f" · scale {view.found_scale:g}" if view.found_scale else "")
     )
 

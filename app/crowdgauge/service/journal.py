@@ -6,6 +6,7 @@ from collections import deque
 from crowdgauge.alarms.events import Event
 from crowdgauge.counting.view import MOVED, CameraView
 from crowdgauge.health import RECORD
+from crowdgauge.presenting.wording import DELAYED
 from crowdgauge.readings import Origin, Status
 from crowdgauge.records.recorder import Recorder
 from crowdgauge.station.station import Station
@@ -58,4 +59,5 @@ class Journal:
         if self._recorder.folder_for(view.feed.origin) is None:
             return "not live, and so not recorded without --log."
         state = "counting." if view.feed.origin is Origin.LIVE else "counting, but not live."
+        state += f" {DELAYED}" if view.feed.newest and view.feed.newest.delayed else ""
         return f"{state} {view.opinion}" if view.opinion and view.opinion.disagreement else state

@@ -1,4 +1,6 @@
-"""A crowd cannot vanish in a moment, but damaged H.265 can hide it without any error from the decoder."""
+"""A crowd cannot vanish or double in a moment, but damaged H.265 can seem so, with no error from the
+decoder.
+"""
 
 from collections import deque
 from statistics import median
@@ -27,7 +29,8 @@ class CollapseWatch:
             believed.clear()
         else:
             return True
-        if believed and is_lost(median(each for _, each in believed) - count, count):
+        usual = median(each for _, each in believed) if believed else count
+        if is_lost(abs(usual - count), min(usual, count)):
             self._doubted_s = captured_s
             return True
         believed.append((captured_s, count))

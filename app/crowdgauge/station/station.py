@@ -7,6 +7,7 @@ from crowdgauge.alarms.events import Alarm, Event, Subject
 from crowdgauge.alarms.kinds import Kind
 from crowdgauge.alarms.state import Alarms, as_stored, require_name
 from crowdgauge.alarms.steady_levels import SteadyLevels
+from crowdgauge.capture import refusals
 from crowdgauge.capture.camera import Camera
 from crowdgauge.clock import SYSTEM_CLOCK, Clock, local_time
 from crowdgauge.counting.camera_counting import CameraCounting
@@ -87,8 +88,7 @@ class Station:
 
         def take(settings: CameraSettings, any_name: bool) -> LiveCamera | None:
             for each in spare:
-                same = (each.settings.source, each.settings.login) == (settings.source, settings.login)
-                if same and (any_name or each.settings.name == settings.name):
+                if each.settings.link == settings.link and (any_name or each.settings.name == settings.name):
                     spare.remove(each)
                     return each
             return None
@@ -109,6 +109,8 @@ class Station:
     def restart(self, camera: str) -> None:
         """Connects to it anew; a replay starts again."""
         if old := self._camera(camera):
+            if endpoint := old.settings.source.endpoint:
+                refusals.try_again(endpoint.host)
             cameras = (
                 self._connect(old.settings) if each is old else each for each in self._counting.cameras
             )
@@ -181,8 +183,7 @@ class Station:
         return next((each for each in self._counting.cameras if each.settings.name == name), None)
 
     def _connect(self, settings: CameraSettings) -> LiveCamera:
-        wake = self._counting.loop.wake
-        camera = self._open_camera(settings.source, self._frame_every_s, wake, settings.login)
+        camera = self._open_camera(settings.link, self._frame_every_s, self._counting.loop.wake)
         return LiveCamera(CameraCounting(settings), camera)
 
     def _announce(self, event: Event) -> None:

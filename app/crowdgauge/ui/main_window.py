@@ -106,9 +106,9 @@ class MainWindow(QMainWindow):
     def _refresh_status(self) -> None:
         problems = ["No sound output: alarms are silent."] * self.siren.silent
         problems += ["The display may go to sleep."] * self._may_sleep
-        self.status.show_state(
-            self._station.snapshot(), self._station.counter, self.dashboard.current, problems
-        )
+        snapshot = self._station.snapshot()
+        self.status.show_state(snapshot, self._station.counter, self.dashboard.current, problems)
+        self.sources.ask_for_lost_passwords(snapshot)
         self.unsaved.show_text(self.venue.unsaved or "", theme.PROBLEM)
         self.unsaved.setVisible(bool(self.venue.unsaved))
         verb = "Stop" if self._has_log_folder() and self._recorder.csv_on else "Start"
@@ -121,7 +121,7 @@ class MainWindow(QMainWindow):
 
     def _fill_menus(self) -> None:
         self.menus.add_file(self.sources, self.pages, self._save_snapshot, self.quit)
-        self.menus.add_camera(self.sources, self.pages, self.dashboard)
+        self.menus.add_camera(self._station, self.sources, self.pages, self.dashboard)
         self.menus.add_alarms(self._station, self.venue, self._preferences, self._check)
         self.menus.add_log(self.pages, self.switch_csv_log, self.ask_for_log_folder)
         self.menus.add_view(self.pages, self.dashboard, self._preferences, self.switch_full_screen)

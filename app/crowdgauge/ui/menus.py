@@ -51,12 +51,17 @@ class Menus:
         self._current.addSeparator()
         add("&Quit", "Ctrl+Q", close)
 
-    def add_camera(self, sources: Sources, pages: Pages, dashboard: Dashboard) -> None:
+    def add_camera(self, station: Station, sources: Sources, pages: Pages, dashboard: Dashboard) -> None:
         add = self._menu("&Camera")
         self.need_cameras += [
             zones := add("&Zones and calibration", "Ctrl+E", pages.edit_zones),
             teach := add("Acc&uracy", "Ctrl+U", pages.teach, "Measure the count on a camera, and improve it"),
             add("&Edit camera…", "", partial(pages.with_camera, sources.ask_for_camera)),
+            add(
+                "&Connect again",
+                "F5",
+                partial(pages.with_camera, lambda camera: station.restart(camera.name)),
+            ),
             add("&Remove camera", "Ctrl+W", partial(pages.with_camera, sources.remove)),
         ]
         self._current.addSeparator()

@@ -66,7 +66,7 @@ class Pages(QStackedWidget):
             self.history.ask_for_report()
         self.show_history()
 
-    def with_camera(self, then: Callable[[CameraSettings], None]) -> None:
+    def with_camera(self, then: Callable[[CameraSettings], object]) -> None:
         """The enlarged one. In the grid, it asks which."""
         current = self._dashboard.current
         if current and self._dashboard.single:

@@ -5,9 +5,12 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QWidget
 
+from crowdgauge.capture.camera import Link
+from crowdgauge.capture.diagnosis import Remedy
 from crowdgauge.capture.source import parse_source
 from crowdgauge.readings import Origin
 from crowdgauge.service.open_venue import OpenVenue
+from crowdgauge.station.snapshot import Snapshot
 from crowdgauge.ui.file_dialogs import ask_for_file, ask_for_video, ask_where_to_save, documents_folder
 from crowdgauge.ui.live.dashboard import Dashboard
 from crowdgauge.ui.setup.camera_dialog import CameraDialog
@@ -20,9 +23,20 @@ from crowdgauge.venue.saving import VenueFile
 class Sources:
     def __init__(self, window: QWidget, venue: OpenVenue, dashboard: Dashboard) -> None:
         self._window, self._venue, self._dashboard = window, venue, dashboard
+        self._asked: set[Link] = set()
 
-    def ask_for_camera(self, camera: CameraSettings | None = None) -> None:
-        CameraDialog(self._window, self._venue, camera, self._dashboard.private, self._dashboard.choose)
+    def ask_for_camera(self, camera: CameraSettings | None = None) -> CameraDialog:
+        return CameraDialog(
+            self._window, self._venue, camera, self._dashboard.private, self._dashboard.choose
+        )
+
+    def ask_for_lost_passwords(self, snapshot: Snapshot) -> None:
+        """One camera at a time, and each only once."""
+        for view in snapshot.views:
+            lost = view.feed.diagnosis and view.feed.diagnosis.remedy is Remedy.TYPE_PASSWORD
+            if lost and view.settings.link not in self._asked and not self._window.findChild(CameraDialog):
+                self._asked.add(view.settings.link)
+                self.ask_for_camera(view.settings).ask_for_password()
 
     def ask_for_video(self) -> None:
         def play(path: Path) -> None:

@@ -1,7 +1,7 @@
 """A camera's settings, with its zones and masks."""
 
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,21 +16,26 @@ from pydantic import (
     model_validator,
 )
 
+from crowdgauge.capture.camera import Link
 from crowdgauge.capture.login import Login
+from crowdgauge.capture.shape import Shape
 from crowdgauge.capture.source import Source, parse_source
 from crowdgauge.measuring.gauge import Gauge, gauge_for
-from crowdgauge.measuring.geometry import Polygon
+from crowdgauge.measuring.geometry import Polygon, turned
 from crowdgauge.readings import WHOLE_FRAME, Steps
 from crowdgauge.sight.landmarks import Landmarks
 from crowdgauge.venue.accuracy import Accuracy, Model, Previous, Scale
 from crowdgauge.venue.calibration import Calibration
 from crowdgauge.venue.fields import (
+    Aspect,
     Capacity,
     DensitySteps,
+    Fingerprint,
     Name,
     Outline,
     Settings,
     Variable,
+    ratio_of,
     require_distinct,
 )
 from crowdgauge_engine.errors import UserError
@@ -73,6 +78,9 @@ class CameraSettings(Settings):
     source: InstanceOf[Source]
     user: str | None = Field(default=None, min_length=1)
     password_env: Variable | None = None
+    certificate: Fingerprint | None = Field(default=None, description="The one that its host must show")
+    rotate: Literal[0, 90, 180, 270] = Field(default=0, description="Clockwise, to make people upright")
+    aspect: Aspect | None = Field(default=None, description="Of the scene, where the stream is squeezed")
     model: Model | None = None
     scale: Scale | None = None
     landmarks: str | None = Field(default=None, description="The scenery's edges when the zones were drawn")
@@ -120,8 +128,28 @@ class CameraSettings(Settings):
         return self
 
     @property
-    def login(self) -> Login:
-        return Login(self.user, self.password_env)
+    def link(self) -> Link:
+        shape = Shape(self.rotate, ratio_of(self.aspect) if self.aspect else None)
+        return Link(self.source, Login(self.user, self.password_env), shape, self.certificate)
+
+    def with_drawing_turned(self, degrees: int) -> Self:
+        """Clockwise. The file has the drawing as on the stream itself, so that `rotate` moves no zone off
+        its people.
+        """
+        if not degrees % 360:
+            return self
+        zones, masks = (
+            tuple(each.changed(polygon=turned(each.polygon, degrees)) for each in drawn)
+            for drawn in (self.zones, self.masks)
+        )
+        if calibration := self.calibration:
+            aspect = round(1 / calibration.aspect, 12) if degrees % 180 else calibration.aspect
+            calibration = calibration.changed(corners=turned(calibration.corners, degrees), aspect=aspect)
+        return self.changed(zones=zones, masks=masks, calibration=calibration)
+
+    def as_sent(self, picture: NDArray[Any]) -> NDArray[Any]:
+        """Turned back to how the camera sends it."""
+        return np.rot90(picture, self.rotate // 90)
 
     def with_model(self, model: str | None, accuracy: Accuracy | None, scale: float | None = None) -> Self:
         previous = Previous(

@@ -1,5 +1,6 @@
 """The kinds of value in a venue's settings."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from typing import Annotated, Any, Self
@@ -68,6 +69,22 @@ def _in_order(steps: Steps) -> Steps:
     return steps
 
 
+def ratio_of(aspect: str) -> float:
+    sides = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*[:/x×]\s*(\d+(?:\.\d+)?)\s*", aspect)
+    if not (sides and 0 < float(sides[2]) / 5 <= float(sides[1]) <= 5 * float(sides[2])):
+        raise ValueError('write it as width to height, such as "16:9", and between 1:5 and 5:1')
+    return float(sides[1]) / float(sides[2])
+
+
+def _fingerprint(text: str) -> str:
+    digits = re.sub(r"(?i)^.*=|^\s*sha-?256|[\s:]", "", text)
+    if not re.fullmatch(r"[0-9a-fA-F]{64}", digits):
+        raise ValueError("give the certificate's SHA-256 fingerprint, of 64 hexadecimal digits")
+    return bytes.fromhex(digits).hex(":").upper()
+
+
+Aspect = Annotated[str, AfterValidator(lambda text: ratio_of(text) and text.strip())]
+Fingerprint = Annotated[str, AfterValidator(_fingerprint)]
 Name = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH),

@@ -28,7 +28,7 @@ def read_venue_text(path: Path) -> str:
 
 def load_venue(path: Path) -> Venue:
     try:
-        return Venue.model_validate(tomllib.loads(read_venue_text(path)), context=path.parent)
+        return Venue.from_file(tomllib.loads(read_venue_text(path)), path.parent)
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path} is not valid TOML: {error}.") from None
     except RecursionError:

@@ -1,6 +1,7 @@
 """A venue's settings. Errors and bounds come from these models alone."""
 
-from typing import Literal, Self, TypeAlias
+from pathlib import Path
+from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import Field, field_validator, model_validator
 
@@ -148,6 +149,17 @@ class Venue(Settings):
     @property
     def names(self) -> list[str]:
         return [camera.name for camera in self.cameras] + [group.name for group in self.groups]
+
+    @classmethod
+    def from_file(cls, content: dict[str, Any], folder: Path) -> Self:
+        return cls.model_validate(content, context=folder)._turned(1)
+
+    def as_in_file(self) -> dict[str, Any]:
+        return self._turned(-1).model_dump(by_alias=True, exclude_defaults=True)
+
+    def _turned(self, way: int) -> Self:
+        cameras = tuple(each.with_drawing_turned(way * each.rotate) for each in self.cameras)
+        return self.model_copy(update={"cameras": cameras})
 
     def camera(self, name: str) -> CameraSettings | None:
         return next((camera for camera in self.cameras if camera.name == name), None)

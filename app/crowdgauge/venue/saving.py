@@ -31,7 +31,7 @@ class VenueFile:
         """As it is in the file, but with any password that was typed for this run."""
 
     def save(self, venue: Venue, elsewhere: Path | None = None) -> None:
-        path, old = elsewhere or self.path, _plain(self.venue)
+        path, old = elsewhere or self.path, self.venue.as_in_file()
         if not elsewhere and self._on_disk and path.exists() and read_venue_text(path) != self._text:
             raise UserError(f"{path} was changed by another program: open it again, or save it elsewhere.")
         if path.resolve().parent != self.path.resolve().parent:
@@ -51,15 +51,11 @@ class VenueFile:
         if not faithful:
             if not elsewhere or elsewhere.resolve() == self.path.resolve():
                 raise UserError(f"{path} is laid out in a way that cannot be edited: save it elsewhere.")
-            text = _edited(_NEW_TEXT, _plain(EMPTY_VENUE), venue)
+            text = _edited(_NEW_TEXT, EMPTY_VENUE.as_in_file(), venue)
         with suppress(OSError):  # Writing then says why.
             path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, [text.encode()], like=self.path)
         self.path, self._text, self._on_disk, self.venue = path, text, True, venue
-
-
-def _plain(venue: Venue) -> dict[str, Any]:
-    return venue.model_dump(by_alias=True, exclude_defaults=True)
 
 
 def _edited(text: str, old: dict[str, Any], new: Venue) -> str:
@@ -78,7 +74,7 @@ def _edited(text: str, old: dict[str, Any], new: Venue) -> str:
         return text
 
     document = tomlkit.parse(_COMMENTS_AND_HEADER.sub(lift, text.rstrip("\n") + "\n\n"))
-    _merge(document, old, _plain(new), {camera.source.address: camera for camera in new.cameras})
+    _merge(document, old, new.as_in_file(), {camera.source.address: camera for camera in new.cameras})
     text = _MARKED_HEADER.sub(lambda found: put_back(int(found[2])) + found[1], tomlkit.dumps(document))
     text = re.sub(r"\n{3,}", "\n\n", text + put_back(len(comments) - 1))
     return re.sub(r"(?m)^([^#\n].*\n)(?=\[)", r"\1\n", text).rstrip("\n") + "\n"
@@ -88,14 +84,12 @@ def _says(text: str, venue: Venue, folder: Path) -> bool:
     """But for the passwords, which it must not."""
 
     def without_logins(each: Venue) -> object:
-        return _plain(
-            each.changed(cameras=[camera.changed(source=parse_source("0")) for camera in each.cameras])
-        )
+        return each.changed(
+            cameras=[camera.changed(source=parse_source("0")) for camera in each.cameras]
+        ).as_in_file()
 
     try:
-        return without_logins(Venue.model_validate(tomllib.loads(text), context=folder)) == without_logins(
-            venue
-        )
+        return without_logins(Venue.from_file(tomllib.loads(text), folder)) == without_logins(venue)
     except ValidationError as error:
         # A video that has gone since is no reason to lose an edit.
         return all(each["loc"][-1:] == ("source",) for each in error.errors())

@@ -5,7 +5,7 @@ import cv2
 import psutil
 import pytest
 
-from crowdgauge.capture.camera import Camera
+from crowdgauge.capture.camera import Camera, Link
 from crowdgauge.capture.source import parse_source
 from crowdgauge.readings import Origin, Status
 from tests.rigs.http_camera import http_camera, jpeg
@@ -15,13 +15,13 @@ from tests.rigs.video import encode_stream
 
 
 @contextmanager
-def opened(address):
-    with closing(Camera(parse_source(str(address)))) as camera:
+def opened(address, **link):
+    with closing(Camera(Link(parse_source(str(address)), **link))) as camera:
         yield camera
 
 
-def first_outcome(address):
-    with opened(address) as camera:
+def first_outcome(address, **link):
+    with opened(address, **link) as camera:
         wait_for(lambda: camera.feed.fault is None or camera.feed.fault.status is not Status.CONNECTING)
         return camera.feed
 
@@ -98,8 +98,6 @@ def test_mjpeg_that_changes_its_pixel_format_goes_on(crowd_frames):
 
 def test_http_failures_name_their_cause(crowd_frames):
     with http_camera([jpeg(crowd_frames[0])]) as address:
-        with opened(f"{address}/still.jpg") as camera:
-            wait_for(lambda: "still picture" in str(camera.feed.fault))
         assert "web page" in first_outcome(f"{address}/").fault.reason
         assert "password" in first_outcome(f"{address}/video".replace(PASSWORD, "other")).fault.reason
         assert "does not speak RTSP" in first_outcome(address.replace("http", "rtsp")).fault.reason

@@ -55,7 +55,7 @@ def test_a_hidden_zone_keeps_its_alarm_until_an_operator_vouches_for_it_on_the_r
     type_into(qtbot, form.who, "Control")
     enter(qtbot, form.how, "walked it")
     qtbot.waitUntil(lambda: window.dashboard.board.rows[0].count == "0", timeout=PATIENCE_MS)
-    assert str(window.dashboard.board.rows[0]).startswith("pit, gate, Critical, 0, easing")
+    assert str(window.dashboard.board.rows[0]).startswith("pit, gate, Critical, 0, (0–2), easing")
     qtbot.waitUntil(lambda: not window.banner.rows, timeout=PATIENCE_MS)
     with open_archive(default_folder()) as archive:
         write_report(archive, None, tmp_path / "report.html")

@@ -119,11 +119,14 @@ def test_a_named_back_end_that_fails_gives_no_count_until_it_is_back(
 def test_build_engine_builds_for_a_cameras_size_once_and_again_if_the_file_is_cut(switches, rtsp_camera):
     subprocess.run(["g++", "-shared", "-x", "c", os.devnull, "-o", switches / "libcuda.so.1"], check=True)
     environment = os.environ | {"LD_LIBRARY_PATH": str(switches), "PYTHONPATH": str(FAKES)}
-    result = run("build-engine", rtsp_camera.url(), env=environment)
+    result = run("build-engine", rtsp_camera.url(), "--model", "haf-lite", env=environment)
     assert result.stdout == f"haf-lite is ready at 736×416: {PLUGIN}.\n"
     assert "Building a TensorRT engine for 736×416 frames" in result.stderr
     next(cache_folder().iterdir()).write_bytes(b"cut")
-    assert run("build-engine", "--size", "640x360", env=environment).stdout == result.stdout
+    assert (
+        run("build-engine", "--size", "640x360", "--model", "haf-lite", env=environment).stdout
+        == result.stdout
+    )
     assert len((switches / "builds").read_text().splitlines()) == 3
 
 

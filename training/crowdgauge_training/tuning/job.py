@@ -36,9 +36,10 @@ def planned(
     teacher: Bundle | None,
     scale: float | None,
     say: Callable[[str], None],
+    boxes_are_heads: bool = False,
 ) -> Job:
     """With a teacher, labels judge the result if there are enough of them, and else the teacher does."""
-    found = labels.find_sets(data) if teacher else labels.require_sets(data)
+    found = (labels.find_sets if teacher else labels.require_sets)(data, boxes_are_heads=boxes_are_heads)
     sets = [each for each in found if each.split != "test"]
     if found and not sets:
         raise UserError(

@@ -53,6 +53,7 @@ class CheckDialog(QDialog):
         def look() -> list[Finding]:
             return [
                 *readiness.findings(self._station, self._log),
+                *readiness.sideways_findings(self._station.snapshot()),
                 *own,
                 readiness.sound_finding(sound_output(), needed=True),
             ]

@@ -5,13 +5,15 @@ OpenCV hands such a picture over as a success. Only FFmpeg's messages tell, and 
 
 import math
 import os
+import queue
 import re
-from contextlib import suppress
+import threading
 
 from crowdgauge.readings import LONGEST_KEY_INTERVAL_S
 
 _DAMAGE = re.compile(
     rb"RTP: missed|error while decoding MB|Could not find ref|cu_qp_delta|undecodable NALU: (1?\d|2[01])\b"
+    rb"|Packet corrupt|EBML number|Invalid NAL unit size|exceeds containing|Error at MB|tex damaged"
 )
 """Not every complaint: some cameras cause a harmless one with each frame. NALUs up to 21 hold the picture."""
 _DAMAGE_ON_JOINING = re.compile(rb"RTP: missed|error while decoding MB")
@@ -19,33 +21,49 @@ _DAMAGE_ON_JOINING = re.compile(rb"RTP: missed|error while decoding MB")
 _WARNINGS = "24"
 
 
-class DamageWatch:
+class Messages:
+    """What FFmpeg prints. It takes over stdout and stderr, and must be made before a stream is opened."""
+
     def __init__(self) -> None:
-        """It takes over stdout and stderr, and must be made before a stream is opened."""
         os.environ["OPENCV_FFMPEG_LOGLEVEL"] = _WARNINGS
-        self._messages, writing = os.pipe()
-        for end in (self._messages, writing):
-            os.set_blocking(end, False)
+        reading, writing = os.pipe()
         for stream in (1, 2):
             os.dup2(writing, stream)
-        self.key_s = self._harmed_s = -math.inf
-        self._first_s = math.inf
+        self._said: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        threading.Thread(target=self._drain, args=(reading,), daemon=True).start()
+
+    def take(self) -> bytes:
+        """All since the last call. A mark follows it down the pipe, so that nothing needs to poll."""
+        os.write(2, b"\0")
+        said = b""
+        while b"\0" not in said:
+            said += self._said.get()
+        return said
+
+    def _drain(self, reading: int) -> None:
+        while piece := os.read(reading, 1 << 16):
+            self._said.put(piece)
+
+
+class DamageWatch:
+    def __init__(self, messages: Messages, lead: int) -> None:
+        """A complaint comes up to `lead` frames before the frame that it is about."""
+        self._lead = lead
+        self._messages, self.key_s, self._harmed_s, self._first_s = messages, -math.inf, -math.inf, math.inf
         self._frames = self._clean_frames = 0
 
-    def damaged(self, is_key: bool, now_s: float) -> bool:
+    def damaged(self, is_key: bool, now_s: float, *, after_loss: bool = False) -> bool:
         """Call it for every frame. Damage lasts until a sound key frame."""
-        said = b""
-        with suppress(BlockingIOError):
-            said = os.read(self._messages, 1 << 20)
+        said = self._messages.take()
         self._first_s = min(self._first_s, now_s)
-        if (_DAMAGE if self._frames else _DAMAGE_ON_JOINING).search(said):
+        if after_loss or (_DAMAGE if self._frames else _DAMAGE_ON_JOINING).search(said):
             self._harmed_s, self._clean_frames = now_s, 0
         else:
             self._clean_frames += 1
         self._frames += 1
         if is_key:
             self.key_s = now_s
-            if self._clean_frames > 1:  # A second thread complains one frame early.
+            if self._clean_frames > self._lead:
                 self._harmed_s = -math.inf
         return now_s - self._harmed_s < LONGEST_KEY_INTERVAL_S
 
