@@ -6,7 +6,9 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
+
+from crowdgauge_engine.errors import UserError
 
 Step: TypeAlias = Callable[[], float]
 """Does one round of some work, and returns the seconds until the next is due."""
@@ -47,12 +49,23 @@ class Loop:
         self._step()
 
 
+class Repeating(Protocol):
+    def wake(self) -> None: ...
+
+    def close(self, patience_s: float | None = None) -> None: ...
+
+
 class Clock:
     """This computer's. The station and all around it take one, so that they can run on another."""
 
-    steady_s = staticmethod(steady_s)
-    unix_s = staticmethod(time.time)
-    repeat = Loop
+    def steady_s(self) -> float:
+        return steady_s()
+
+    def unix_s(self) -> float:
+        return time.time()
+
+    def repeat(self, name: str, step: Step) -> Repeating:
+        return Loop(name, step)
 
 
 SYSTEM_CLOCK = Clock()
@@ -73,6 +86,25 @@ class StepWatch:
 def local_time(unix_s: float) -> datetime:
     """With the UTC offset of that moment, which is not today's across a clock change."""
     return datetime.fromtimestamp(max(unix_s, _DAY_S), UTC).astimezone()
+
+
+def unix_times(moment: datetime) -> list[float]:
+    """What a local time can mean: nothing in the hour that spring skips, and two things in autumn's."""
+    found = {moment.replace(fold=fold).timestamp() for fold in (0, 1)}
+    return sorted(each for each in found if moment.tzinfo or local_time(each).replace(tzinfo=None) == moment)
+
+
+def typed_time(text: str, what: str) -> float:
+    try:
+        found = unix_times(datetime.fromisoformat(text.strip()))
+    except (ValueError, OverflowError):
+        raise UserError(f'{what} is a time such as "2027-03-01 19:30".') from None
+    if len(found) != 1:
+        why = "came twice" if found else "did not exist"
+        raise UserError(
+            f'The clocks changed, so {text} {why}: add its offset, as in "2027-10-31 01:30+01:00".'
+        )
+    return found[0]
 
 
 def duration_text(seconds: float) -> str:

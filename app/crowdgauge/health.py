@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from crowdgauge.clock import Clock, Loop, Step
+from crowdgauge.clock import Clock, Repeating, Step
 from crowdgauge.readings import Status, Unknown
 
 _log = logging.getLogger(__name__)
@@ -52,7 +52,7 @@ class Health:
         since_s = self._clock.steady_s() - STUCK_AFTER_S
         return tuple(part for part, beat_s in self._beats_s.copy().items() if beat_s < since_s)
 
-    def repeat(self, part: str, step: Step, *, vital: bool = False) -> Loop:
+    def repeat(self, part: str, step: Step, *, vital: bool = False) -> Repeating:
         """A step that fails is an alarm, and is tried again. A `vital` one is stuck unless it succeeds."""
 
         def guarded() -> float:

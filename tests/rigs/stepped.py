@@ -1,10 +1,10 @@
 """A clock that runs the program's loops by itself, with no thread and no sleep, and cameras for it."""
 
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from functools import partial
 
+from crowdgauge.analysis import stepped_clock
 from crowdgauge.capture.camera import Feed
 from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.readings import Origin, Status, Unknown
@@ -15,43 +15,7 @@ FRIDAY_EVENING_S = datetime(2027, 1, 1, 20).astimezone().timestamp()
 OFFLINE = Unknown(Status.OFFLINE, "It is unplugged.")
 
 
-@dataclass(eq=False)
-class _Loop:
-    clock: Any
-    step: Any
-    due_s: float
-
-    def wake(self):
-        self.due_s = min(self.due_s, self.clock.now_s)
-
-    def close(self, patience_s=None):
-        if self in self.clock.loops:
-            self.clock.loops.remove(self)
-            self.step()
-
-
-class SteppedClock:
-    def __init__(self, start_s=FRIDAY_EVENING_S):
-        self.now_s, self.start_s, self.loops = 0.0, start_s, []
-
-    def steady_s(self):
-        return self.now_s
-
-    def unix_s(self):
-        return self.start_s + self.now_s
-
-    def repeat(self, _name, step):
-        self.loops.append(loop := _Loop(self, step, self.now_s))
-        return loop
-
-    def passes(self, seconds):
-        """A step may move the clock on too, as slow work does."""
-        until_s = self.now_s + seconds
-        while self.loops and (loop := min(self.loops, key=lambda each: each.due_s)).due_s <= until_s:
-            self.now_s = max(self.now_s, loop.due_s)
-            wait_s = loop.step()
-            loop.due_s = self.now_s + max(wait_s, 1e-3)
-        self.now_s = max(self.now_s, until_s)
+SteppedClock = partial(stepped_clock.SteppedClock, start_s=FRIDAY_EVENING_S)
 
 
 class FedCamera:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Protocol
 
 from crowdgauge.capture import diagnosis, refusals
 from crowdgauge.capture.connection import Connection
@@ -60,6 +61,12 @@ class Feed:
     diagnosis: Diagnosis | None = None
     interval_s: float = 0
     """Between its pictures, where two in a row were seconds apart."""
+
+
+class Feeding(Protocol):
+    feed: Feed
+
+    def close(self) -> None: ...
 
 
 class Camera:

@@ -32,9 +32,12 @@ def facts_of(path: Path) -> FileFacts:
     with suppress(av.FFmpegError, IndexError), _opened(path) as file:
         video = file.streams.video[0]
         if file.format.flags & av.format.Flags.no_timestamps.value:
-            return FileFacts(float(video.codec_context.framerate or video.guessed_rate or 25))
+            rate = float(video.codec_context.framerate or video.guessed_rate or 25)
+            return FileFacts(rate, sum(bool(each.size) for each in file.demux(video)) / rate)
         own_s = video.duration and video.time_base and float(video.duration * video.time_base)
-        duration_s = own_s or (file.duration and file.duration / av.time_base) or None
+        duration_s = own_s or (file.duration and file.duration / av.time_base)
+        if not duration_s:  # Its recorder stopped before it could write one.
+            duration_s = sum(bool(each.size) for each in file.demux(video)) / float(video.guessed_rate or 25)
         return FileFacts(None, duration_s, file.metadata.get("creation_time") or file.metadata.get("date"))
     return FileFacts()
 

@@ -7,6 +7,7 @@ import typer
 
 from crowdgauge import __version__
 from crowdgauge.capture.source import may_hold_password
+from crowdgauge.cli.analyse import analyse
 from crowdgauge.cli.count import count
 from crowdgauge.cli.discover import discover
 from crowdgauge.cli.event import check, report
@@ -19,7 +20,7 @@ from crowdgauge.records import diagnostics
 from crowdgauge_engine.errors import UserError
 from crowdgauge_training.command import train
 
-_FOR_EVENTS = (demo, discover, watch, record, check, history, report)
+_FOR_EVENTS = (demo, discover, watch, record, analyse, check, history, report)
 _FOR_MODELS = (count, collect, evaluate, finetune, card, train, build_engine, bench)
 _app = typer.Typer(
     add_completion=False,

@@ -54,10 +54,7 @@ def collect(
     backend: options.Backend = BackendName.AUTO,
 ) -> None:
     """Pick frames to label that differ in crowd, light and time. Ctrl+C keeps those picked so far."""
-    venue = venue_from([source])
-    chosen = venue.camera(camera) if camera else venue.cameras[0] if len(venue.cameras) == 1 else None
-    if chosen is None:
-        raise UserError(f"--camera names one of {', '.join(each.name for each in venue.cameras)}.")
+    chosen = venue_from([source]).chosen_camera(camera)
     out.mkdir(parents=True, exist_ok=True)
     require_writable(out / "frame")
     picker = FramePicker(frames)

@@ -1,10 +1,11 @@
 """One camera, and how its counting stands."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from crowdgauge.capture.camera import Camera
+from crowdgauge.capture.camera import Feeding
 from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.counting.camera_counting import CameraCounting
 from crowdgauge.counting.models import Models
@@ -20,10 +21,10 @@ RECENT_S, SLOWEST_COUNTS_PER_S = 2 * MAX_AGE_S, 0.9
 @dataclass(eq=False)
 class LiveCamera:
     counting: CameraCounting
-    camera: Camera
+    camera: Feeding
     measurement: Measurement | None = None
     taken: CapturedFrame | None = None
-    taken_s: float = 0.0
+    taken_s: float = -math.inf
     turn_s: float = 0.0
     """Between its last two counts."""
     timings: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=64))

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdgauge.alarms.events import Event
-from crowdgauge.readings import WHOLE_FRAME, Limits, Place, listed_figures
+from crowdgauge.readings import (
+    COUNT,
+    WHOLE_FRAME,
+    Level,
+    Limits,
+    Origin,
+    Place,
+    Reading,
+    Status,
+    Unknown,
+    listed_figures,
+)
 from crowdgauge.records.record import FILE_NAME, alarm_events, schema_version
 from crowdgauge.records.schema import figures_in, migrate
 from crowdgauge_engine.errors import UserError
@@ -74,13 +85,14 @@ def open_archive(folder: Path) -> Iterator["Archive"]:
             if (version := schema_version(record, path)) < _OLDEST_READABLE:
                 record.backup(copy)
                 migrate(copy, version)
-            yield Archive(copy if version < _OLDEST_READABLE else record)
+            yield Archive(copy if version < _OLDEST_READABLE else record, folder)
     except sqlite3.Error as error:
         raise UserError(f"{path} cannot be read: {error}.") from None
 
 
 class Archive:
-    def __init__(self, record: sqlite3.Connection) -> None:
+    def __init__(self, record: sqlite3.Connection, folder: Path) -> None:
+        self.folder = folder
         self.record, self.figures, record.row_factory = record, figures_in(record), sqlite3.Row
 
     def places(self, span: Span | None = None) -> list[Place]:
@@ -156,6 +168,39 @@ class Archive:
             for each, end_s in zip(changes, ends_s, strict=False)
         )
         return [(period, limits) for period, limits in periods if limits and period.seconds > 0]
+
+    def counts(self, places: Sequence[Place], span: Span) -> NDArray[np.float64]:
+        """Of one camera. A row for each recorded second: its time, and each place's count or NaN."""
+        columns = ", ".join(["max(CASE zone WHEN ? THEN count END)"] * len(places))
+        rows = self.record.execute(
+            (
+                f"SELECT unix_s, {columns} FROM readings WHERE camera = ? AND "
+                "unix_s >= ? AND unix_s < ? GROUP BY 1"
+            ),
+            (*(each.zone for each in places), places[0].full_name, span.start_s, span.end_s),
+        )
+        return np.array(list(map(tuple, rows)), float).reshape(-1, 1 + len(places))
+
+    def readings_at(self, camera: str, unix_s: int) -> list[Reading]:
+        """Each with the level that it had, in place of its limits."""
+        found = []
+        for row in self.record.execute(
+            "SELECT * FROM readings WHERE camera = ? AND unix_s = ?", (camera, unix_s)
+        ):
+            figures = {key: row[key] for key in self.figures if row[key] is not None} or {
+                COUNT: Unknown(Status(row["status"]), "")
+            }
+            level = Level(row["level"]) if row["level"] else None
+            found.append(
+                Reading(
+                    Place(camera, row["zone"]), figures, row["model"], Origin(row["origin"]), held_at=level
+                )
+            )
+        return found
+
+    def settings(self) -> list[tuple[int, str, str]]:
+        """When each topic was set to what."""
+        return list(map(tuple, self.record.execute("SELECT unix_s, topic, text FROM settings ORDER BY id")))
 
     def events(self) -> list[Event]:
         return alarm_events(self.record)

@@ -1,5 +1,7 @@
 """The report of an event: one HTML file that needs nothing else."""
 
+import base64
+import json
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -10,18 +12,26 @@ from crowdgauge import __version__
 from crowdgauge.alarms.events import Change
 from crowdgauge.clock import duration_text, local_time
 from crowdgauge.history import chart
+from crowdgauge.history.account import account
 from crowdgauge.history.archive import Archive, Span
-from crowdgauge.history.incidents import crowd_alarms, incidents
+from crowdgauge.history.incidents import Incident, crowd_alarms, incidents
 from crowdgauge.history.summary import Blind, summarise
-from crowdgauge.readings import FIGURES, RISING, Place, limits_text, listed_figures
+from crowdgauge.readings import FIGURES, RISING, WHOLE_FRAME, WORST_FIRST, Place, limits_text, listed_figures
+from crowdgauge.records.pictures import Picture, pictures_of
+from crowdgauge.records.settings import ACCURACY_OF, PLAN_OF, VENUE
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.files import write_whole
 
+_MOST_PICTURES = 30
 SHORTEST_LISTED_S = 3
 """Shorter blind spells still count in a zone's total."""
 
 
-def write_report(archive: Archive, span: Span | None, path: Path) -> None:
+def write_report(archive: Archive, span: Span | None, path: Path, event: str = "", venue: str = "") -> None:
+    write_whole(path, [report_page(archive, span, event, venue).encode(errors="replace")])
+
+
+def report_page(archive: Archive, span: Span | None, event: str = "", venue: str = "") -> str:
     recorded = archive.span
     if recorded and span:
         recorded = Span(max(span.start_s, recorded.start_s), min(span.end_s, recorded.end_s))
@@ -55,7 +65,14 @@ def write_report(archive: Archive, span: Span | None, path: Path) -> None:
         for each in archive.limits_changes()
         if each.place in summaries
     ]
-    changes += map(tuple, archive.record.execute("SELECT unix_s, topic, text FROM settings ORDER BY id"))
+    settings = [each for each in archive.settings() if each[0] < span.end_s]
+    latest, cameras = (
+        {topic: text for _, topic, text in settings},
+        dict.fromkeys(each.name for each in places),
+    )
+    changes += [
+        each for each in settings if not each[1].startswith((PLAN_OF, ACCURACY_OF)) and each[1] != VENUE
+    ]
     changes.sort(key=lambda change: change[0])
     first_s = recorded.start_s
     at_start = {topic: text for unix_s, topic, text in changes if unix_s <= first_s}
@@ -75,7 +92,15 @@ def write_report(archive: Archive, span: Span | None, path: Path) -> None:
         trim_blocks=True,
     )
     templates.filters |= {"when": when, "local": local_time, "duration": duration_text}
-    page = templates.get_template("report.html").render(
+    return templates.get_template("report.html").render(
+        event=event.strip(),
+        venue=venue.strip() or latest.get(VENUE, ""),
+        account=account(summaries, alarms, when),
+        plans={name: json.loads(latest[PLAN_OF + name]) for name in cameras if PLAN_OF + name in latest},
+        accuracies={
+            each.name: _accuracy(settings, each.name, span) for each in places if each.zone == WHOLE_FRAME
+        },
+        pictures=_pictures(archive, crowd_alarms(alarms), span),
         span=span,
         summaries=summaries,
         charts=charts,
@@ -100,4 +125,22 @@ def write_report(archive: Archive, span: Span | None, path: Path) -> None:
         version=__version__,
         now_s=time.time(),
     )
-    write_whole(path, [page.encode()])
+
+
+def _accuracy(settings: list[tuple[int, str, str]], camera: str, span: Span) -> str:
+    own = [(unix_s, text) for unix_s, topic, text in settings if topic == ACCURACY_OF + camera]
+    held = [text for unix_s, text in own if unix_s <= span.start_s][-1:] + [
+        text for unix_s, text in own if unix_s > span.start_s
+    ]
+    return "; at other times ".join(dict.fromkeys(held)) or "unverified"
+
+
+def _pictures(archive: Archive, alarms: list[Incident], span: Span) -> list[tuple[Place, Picture, str]]:
+    """Those of the gravest alarms, each in base 64."""
+    found = [
+        (alarm.subject.place, each)
+        for alarm in sorted(alarms, key=lambda each: WORST_FIRST.index(each.worst))
+        for each in pictures_of(archive.folder, alarm.subject.place, alarm.start_s, alarm.end_s or span.end_s)
+    ]
+    shown = sorted(dict.fromkeys(found[:_MOST_PICTURES]), key=lambda pair: pair[1])
+    return [(place, each, base64.b64encode(each.path.read_bytes()).decode()) for place, each in shown]

@@ -51,7 +51,10 @@ def count_range(reading: Reading) -> str:
 
 
 def summary(view: CameraView) -> str:
-    whole = view.readings[0]
+    return summary_of(view.readings[0])
+
+
+def summary_of(whole: Reading) -> str:
     if whole.count is None:
         return f"Unknown: {STATES[whole.status].lower()}"
     return f"{people(whole)} {'person' if people(whole) == '1' else 'people'}"

@@ -26,7 +26,8 @@ SLOW_WRITE_S = 30
 class Recorder:
     """One loop takes each second's readings, whatever the disk is doing, and another writes them."""
 
-    def __init__(self, station: Station, folder: Path | None = None) -> None:
+    def __init__(self, station: Station, folder: Path | None = None, write_every_s: int = 1) -> None:
+        self._write_every_s = write_every_s
         self._station, self._clock, self.outbox = station, station.clock, Outbox()
         self._folders = LogFolders(station, self.outbox, folder)
         self.folder_for, self.history_for = self._folders.folder_for, self._folders.history_for
@@ -75,9 +76,10 @@ class Recorder:
         if (second := int(self._clock.unix_s())) != self._second:
             self._taken.extend(self._sampler.entries(local_time(second), self.csv_on))
             self._second = second
-            if self._clock.steady_s() - self._written_s > SLOW_WRITE_S:
+            if self._clock.steady_s() - self._written_s > SLOW_WRITE_S and self._in_use.locked():
                 self._report(hung := "The log folder's disk does not answer.", hung)
-            self._writing.wake()
+            if not second % self._write_every_s:
+                self._writing.wake()
         return 1 - self._clock.unix_s() % 1
 
     def _write(self) -> float:
@@ -101,7 +103,7 @@ class Recorder:
                 cameras = {each.place.full_name for each in snapshot.everything}
                 problem = folder.prune(cameras, local_time(snapshot.unix_s).date(), keep_days) or problem
         self._report(problem, fault)
-        return 2
+        return 2 * self._write_every_s
 
     def _report(self, problem: str | None, fault: str | None) -> None:
         self._station.health.report(RECORD, problem)

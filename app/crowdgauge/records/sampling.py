@@ -9,7 +9,7 @@ from crowdgauge.counting.view import CameraView
 from crowdgauge.readings import Origin, Sort, Status
 from crowdgauge.records.folders import LogFolders
 from crowdgauge.records.record import Row, Setting
-from crowdgauge.records.settings import described, described_camera
+from crowdgauge.records.settings import described, described_view
 from crowdgauge.station.station import Station
 
 _log = logging.getLogger(__name__)
@@ -35,15 +35,7 @@ class Sampler:
             (each.origin, Row(now, each, in_csv[each.origin])) for each in readings
         ]
         for view in views:
-            text = described_camera(view.settings, view.found_scale)
-            entries.append((view.feed.origin, Setting(now, f"Camera {view.settings.name}", text)))
-            if view.opinion:
-                entries.append(
-                    (
-                        view.feed.origin,
-                        Setting(now, f"Second opinion on {view.settings.name}", str(view.opinion)),
-                    )
-                )
+            entries += [(view.feed.origin, Setting(now, *each)) for each in described_view(view).items()]
         settings = described(snapshot.venue, self._station.counter.backend) if views else {}
         settings |= snapshot.statements
         if step_s := self._setting.step_s():

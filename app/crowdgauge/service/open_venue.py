@@ -7,6 +7,7 @@ import platformdirs
 
 from crowdgauge.capture.login import remember_password
 from crowdgauge.capture.source import Kind, Source
+from crowdgauge.clock import local_time
 from crowdgauge.readings import WHOLE_FRAME, Place
 from crowdgauge.station.station import Station
 from crowdgauge.venue.camera import CameraSettings
@@ -78,7 +79,11 @@ class OpenVenue:
             self.open(EMPTY_VENUE)
 
     def change_camera(
-        self, camera: CameraSettings | None, instead_of: str | None, renamed: dict[str, str] | None = None
+        self,
+        camera: CameraSettings | None,
+        instead_of: str | None,
+        renamed: dict[str, str] | None = None,
+        who: str | None = None,
     ) -> None:
         """Raises if the venue cannot be so. If it merely cannot be saved, `unsaved` says why."""
         before = self.venue.camera(instead_of or "")
@@ -94,9 +99,22 @@ class OpenVenue:
                 Place(before.name, old): Place(camera.name, new)
                 for old, new in {**zones, WHOLE_FRAME: WHOLE_FRAME}.items()
             }
-        self.change(venue, places)
+        self.change(venue, places, who)
 
-    def change(self, venue: Venue, renamed: dict[Place, Place] | None = None) -> None:
+    def keep_drawing(self, drawn: CameraSettings, renamed: dict[str, str], who: str) -> None:
+        """What the user has just drawn on, or looked at and kept, is the right view."""
+        now, view = self.venue.camera(drawn.name), self._station.snapshot().view(drawn.name)
+        if now is None or view is None or now.rotate != drawn.rotate:
+            raise UserError("The camera was turned or removed meanwhile: cancel, and draw again.")
+        seen = self._station.landmarks(drawn.name)
+        landmarks = str(seen) if seen and (seen.enough or not now.landmarks or view.moved) else now.landmarks
+        now = now.with_another_view() if view.moved else now
+        self.change_camera(now.with_drawing_of(drawn).changed(landmarks=landmarks), drawn.name, renamed, who)
+
+    def change(self, venue: Venue, renamed: dict[Place, Place] | None = None, who: str | None = None) -> None:
+        """`who` comes from a form that can change limits, and is needed while that bears on an alarm."""
+        if who is not None:
+            self._put_name_to_limits(venue, renamed or {}, who.strip())
         grouped = {camera for group in venue.groups for camera, _ in group.zones}
         self._passing -= {camera.source for camera in venue.cameras if camera.name in grouped}
         self._station.watch(venue, renamed)
@@ -105,6 +123,27 @@ class OpenVenue:
                 self.save()
             except UserError as error:
                 self.unsaved = f"The change is in force, but not saved. {error}"
+
+    def _put_name_to_limits(self, venue: Venue, renamed: dict[Place, Place], who: str) -> None:
+        before, after, now = self.venue.limits, venue.limits, self._station.snapshot()
+        after = {place: after.get(renamed.get(place, place), {}) for place in before} | {
+            place: limits for place, limits in after.items() if place not in renamed.values()
+        }
+        changed = [
+            each for each in after if after[each] != before.get(each, {}) or venue.alarms != self.venue.alarms
+        ]
+        raised = [
+            each.place for each in now.alarms.raised if each.kind.traits.graded and each.place in changed
+        ]
+        if raised and not who:
+            raise UserError(
+                f"{raised[0]} has an alarm, and this changes its limits: give your name, for the record."
+            )
+        for place in changed:
+            said = f"changed at {local_time(now.unix_s):%H:%M:%S} by {who or 'somebody who gave no name'}"
+            self._station.state(
+                f"Limits of {renamed.get(place, place)}", said + ", during its alarm" * (place in raised)
+            )
 
     def save(self, path: Path | None = None) -> None:
         """Without a path, where it was; a venue that has no file yet gets one in the configuration folder."""

@@ -8,7 +8,7 @@ from crowdgauge.alarms.kinds import Kind
 from crowdgauge.alarms.state import Alarms, as_stored, require_name
 from crowdgauge.alarms.steady_levels import SteadyLevels
 from crowdgauge.capture import refusals
-from crowdgauge.capture.camera import Camera
+from crowdgauge.capture.camera import Camera, Feeding
 from crowdgauge.clock import SYSTEM_CLOCK, Clock, local_time
 from crowdgauge.counting.camera_counting import CameraCounting
 from crowdgauge.counting.live_camera import LiveCamera
@@ -39,7 +39,7 @@ class Station:
         counter: Counter,
         frame_every_s: float = 0,
         clock: Clock = SYSTEM_CLOCK,
-        connect: Callable[..., Camera] = Camera,
+        connect: Callable[..., Feeding] = Camera,
         careful: Counter | None = None,
     ) -> None:
         """`careful` gives each camera a second opinion."""
@@ -149,8 +149,12 @@ class Station:
             else:
                 raise UserError(f"{place} is not watched here.")
             said = f"{who} could see at {local_time(self.clock.unix_s()):%H:%M:%S} that nothing hid it"
-            said = as_stored(f"{said}: {note}" if note else said)
-            self._statements = self._statements | {f"Sight of {place}": said}
+            self.state(f"Sight of {place}", f"{said}: {note}" if note else said)
+
+    def state(self, topic: str, text: str) -> None:
+        """For the record."""
+        with self._lock:
+            self._statements = self._statements | {topic: as_stored(text)}
 
     def hear(self, node: str, channel: str, payload: bytes, retained: bool) -> None:
         """A message from the broker."""

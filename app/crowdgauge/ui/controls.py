@@ -9,6 +9,7 @@ from PyQt6.QtWidgets import (
     QFormLayout,
     QFrame,
     QHBoxLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QVBoxLayout,
@@ -54,6 +55,14 @@ def paragraph(text: str = "", size_px: int = 13) -> Label:
     return label
 
 
+def name_field() -> QLineEdit:
+    field = QLineEdit()
+    field.setPlaceholderText("Your name, for the record")
+    field.setAccessibleName("Your name")
+    field.setMaxLength(100)
+    return field
+
+
 def lay_out_page(page: QWidget, main: QWidget, title: str, details: QWidget, *buttons: QWidget) -> None:
     """For one camera: the work on the left, and beside it details that scroll, over the closing buttons."""
     side, scroll = card(), QScrollArea()
@@ -66,7 +75,7 @@ def lay_out_page(page: QWidget, main: QWidget, title: str, details: QWidget, *bu
     column.setContentsMargins(14, 12, 14, 12)
     column.addWidget(ElidedLabel(title, 17, bold=True))
     column.addWidget(scroll, 1)
-    column.addLayout(row(None, *buttons))
+    column.addLayout(row(*([] if len(buttons) > 2 else [None]), *buttons))
     page.setLayout(layout := row(main, side))
     layout.setContentsMargins(10, 8, 10, 8)
     layout.setSpacing(10)
@@ -87,7 +96,7 @@ class Form(QDialog):
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.confirm = QPushButton(verb)
         self.buttons.addButton(self.confirm, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.buttons.accepted.connect(self._try)
+        self.buttons.accepted.connect(lambda: self.attempt(self.apply))
         self.buttons.rejected.connect(self.reject)
 
     def add_rows(self, fields: dict[str, QWidget]) -> None:
@@ -103,9 +112,9 @@ class Form(QDialog):
     def apply(self) -> None:
         raise NotImplementedError
 
-    def _try(self) -> None:
+    def attempt(self, change: Callable[[], None]) -> None:
         try:
-            self.apply()
+            change()
         except UserError as error:
             self.note.show_text(str(error), theme.PROBLEM)
         else:

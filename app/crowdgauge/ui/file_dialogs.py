@@ -10,6 +10,8 @@ from PyQt6.QtWidgets import QFileDialog, QWidget
 from crowdgauge.capture.recording import VIDEO_SUFFIXES
 from crowdgauge.ui.text import reporting
 
+_VIDEOS = f"Videos ({' '.join(f'*{each} *{each.upper()}' for each in sorted(VIDEO_SUFFIXES))})"
+
 
 def documents_folder() -> Path:
     documents = platformdirs.user_documents_path()
@@ -27,17 +29,30 @@ def _dialog(parent: QWidget, title: str, then: Callable[[Path], object]) -> QFil
     return dialog
 
 
-def ask_for_file(parent: QWidget, title: str, kinds: str, then: Callable[[Path], None]) -> None:
+def ask_for_file(
+    parent: QWidget, title: str, kinds: str, then: Callable[[Path], None], several: bool = False
+) -> QFileDialog:
     dialog = _dialog(parent, title, then)
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
     dialog.setNameFilters([kinds, "All files (*)"])
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     dialog.show()
+    return dialog
 
 
 def ask_for_video(parent: QWidget, then: Callable[[Path], None]) -> None:
-    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(VIDEO_SUFFIXES))
-    ask_for_file(parent, "Open video", f"Videos ({patterns})", then)
+    ask_for_file(parent, "Open video", _VIDEOS, then)
+
+
+def ask_for_videos(parent: QWidget, then: Callable[[list[Path]], None]) -> None:
+    def chosen(names: list[str]) -> None:
+        with reporting(parent):
+            then(list(map(Path, names)))
+
+    dialog = ask_for_file(
+        parent, "One camera’s recording, in one piece or several", _VIDEOS, lambda _: None, several=True
+    )
+    dialog.filesSelected.connect(chosen)
 
 
 def ask_for_folder(parent: QWidget, title: str, then: Callable[[Path], object]) -> None:

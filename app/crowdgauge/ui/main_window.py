@@ -4,8 +4,8 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from PyQt6.QtCore import Qt, QTimer, pyqtSignal
-from PyQt6.QtGui import QCloseEvent
+from PyQt6.QtCore import Qt, QTimer, QUrl, pyqtSignal
+from PyQt6.QtGui import QCloseEvent, QDesktopServices
 from PyQt6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 from wakepy import keep
 
@@ -28,7 +28,7 @@ from crowdgauge.ui.preferences import Preferences
 from crowdgauge.ui.setup.check_dialog import CheckDialog
 from crowdgauge.ui.sources import Sources
 from crowdgauge.ui.status_bar import StatusBar
-from crowdgauge.ui.text import confirm
+from crowdgauge.ui.text import confirm, message
 from crowdgauge.ui.welcome import Welcome
 from crowdgauge.venue.camera import CameraSettings
 
@@ -42,7 +42,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self._station, self._recorder, self._preferences = station, recorder, preferences
         self.venue = OpenVenue(station)
-        self.dashboard = Dashboard(preferences.opacity_percent)
+        self.dashboard = Dashboard(preferences.opacity_percent, recorder.history_for)
         self.dashboard.private = preferences.private
         self.pages = Pages(self.dashboard, station, self.venue, lambda: recorder.history_for(self._origin()))
         self.sources = Sources(self, self.venue, self.dashboard)
@@ -123,7 +123,7 @@ class MainWindow(QMainWindow):
         self.menus.add_file(self.sources, self.pages, self._save_snapshot, self.quit)
         self.menus.add_camera(self._station, self.sources, self.pages, self.dashboard)
         self.menus.add_alarms(self._station, self.venue, self._preferences, self._check)
-        self.menus.add_log(self.pages, self.switch_csv_log, self.ask_for_log_folder)
+        self.menus.add_log(self.pages, self.switch_csv_log, self.ask_for_log_folder, self._open_log_folder)
         self.menus.add_view(self.pages, self.dashboard, self._preferences, self.switch_full_screen)
         self.menus.add_help(self._station.counter.card)
 
@@ -135,6 +135,11 @@ class MainWindow(QMainWindow):
         CheckDialog(
             self, self._station, self._recorder.folder_for(Origin.LIVE) or default_folder(), self.venue
         )
+
+    def _open_log_folder(self) -> None:
+        folder = self._recorder.history_for(self._origin())
+        if not (folder.is_dir() and QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder)))):
+            message(self, f"The log folder is {folder}.")
 
     def _has_log_folder(self) -> bool:
         return bool(self.dashboard.board.rows) and self._recorder.folder_for(self._origin()) is not None
@@ -175,6 +180,7 @@ class MainWindow(QMainWindow):
             ),
             "Not everything is saved.": self.venue.unsaved,
             "Frames are being collected or learned from.": teaching and teaching.busy,
+            "A recording is being analysed.": self.pages.review and self.pages.review.busy,
             "A drawing is not saved.": editor and editor.drawing.can_step(-1),
         }
         if doubts := [text for text, holds in losses.items() if holds]:
@@ -192,6 +198,7 @@ class MainWindow(QMainWindow):
         self._preferences.opacity_percent = self.dashboard.slider.value()
         self._awake.close()
         self.pages.close_page(self.pages.teaching)
+        self.pages.close_review()
         for timer in self.findChildren(QTimer, options=Qt.FindChildOption.FindDirectChildrenOnly):
             timer.stop()
         super().closeEvent(event)

@@ -38,7 +38,13 @@ class Menus:
         add = self._menu("&File")
         self.openers = [
             add("Add &camera…", "Ctrl+N", sources.ask_for_camera, "An RTSP or HTTP address, or a webcam"),
-            add("Open &video…", "Ctrl+O", sources.ask_for_video, "Replay a recording"),
+            add(
+                "Analyse a &recording…",
+                "Ctrl+Shift+A",
+                pages.ask_for_recording,
+                "A recorder’s export, counted at its true time",
+            ),
+            add("Open &video…", "Ctrl+O", sources.ask_for_video, "Replay a recording as if it were live"),
             add("Open v&enue…", "Ctrl+Shift+O", sources.ask_for_venue, "Cameras and zones from a venue file"),
             add(
                 "Open the &demo", "Ctrl+D", sources.open_demo, "A drill on a simulated crowd, really counted"
@@ -81,10 +87,11 @@ class Menus:
         ]
         self.need_cameras.append(add("&Groups of zones…", "", partial(GroupForm, window, venue)))
 
-    def add_log(self, pages: Pages, switch_csv: _Act, choose_folder: _Act) -> None:
+    def add_log(self, pages: Pages, switch_csv: _Act, choose_folder: _Act, open_folder: _Act) -> None:
         add, read = self._menu("&Log"), partial(show_viewer, parent=self._window)
         self.csv_log = add("Start CSV &log", "Ctrl+L", switch_csv)
         add("Choose log &folder…", "Ctrl+Shift+L", choose_folder)
+        add("&Open the log folder", "", open_folder)
         add("Write &report…", "Ctrl+R", pages.write_report)
         add(
             "Read &another log folder…", "", partial(ask_for_folder, self._window, "Log folder to read", read)

@@ -14,8 +14,10 @@ from crowdgauge.station.snapshot import Snapshot
 from crowdgauge.station.station import Station
 from crowdgauge.ui import theme
 from crowdgauge.ui.faults import Faults
+from crowdgauge.ui.file_dialogs import ask_for_videos
 from crowdgauge.ui.history.page import HistoryPage
 from crowdgauge.ui.live.dashboard import Dashboard
+from crowdgauge.ui.review.page import ReviewPage
 from crowdgauge.ui.setup.editor import Editor
 from crowdgauge.ui.teach.page import TeachPage
 from crowdgauge.ui.text import Label
@@ -31,6 +33,7 @@ class Pages(QStackedWidget):
         self.history = HistoryPage(log, self._worst_place)
         self.editor: Editor | None = None
         self.teaching: TeachPage | None = None
+        self.review: ReviewPage | None = None
         self.chosen: QWidget | None = None
         """In place of the live one."""
         self.failed = Label("This page has failed, and is tried again in a moment.", 22, True, theme.UNKNOWN)
@@ -57,13 +60,34 @@ class Pages(QStackedWidget):
         self.show_live()
         self._dashboard.choose_place(place)
 
+    def ask_for_recording(self) -> None:
+        """An analysis that is under way comes first."""
+
+        def review(paths: list[Path]) -> None:
+            self.close_review()
+            self.chosen = self.review = ReviewPage(paths, self._venue, lambda: self._dashboard.private)
+            self.review.finished.connect(self.close_review)
+            self.addWidget(self.review)
+
+        if self.review and self.chosen is not self.review:
+            self.chosen = self.review
+        elif not (self.review and self.review.busy):
+            ask_for_videos(self, review)
+
+    def close_review(self) -> None:
+        if page := self.review:
+            page.stop()
+            self.review, self.chosen = None, None if self.chosen is page else self.chosen
+            self.removeWidget(page)
+            page.deleteLater()
+
     def show_history(self) -> None:
         self.chosen = self.history
 
     def write_report(self) -> None:
         """Of the span that the history shows, which is the user's to choose first."""
         if self.chosen is self.history:
-            self.history.ask_for_report()
+            self.history.writing.ask_for_report()
         self.show_history()
 
     def with_camera(self, then: Callable[[CameraSettings], object]) -> None:
@@ -84,7 +108,11 @@ class Pages(QStackedWidget):
 
         def edit(camera: CameraSettings) -> None:
             self.close_page(self.editor)
-            self.editor = Editor(camera, self._station, self._venue)
+            self.editor = Editor(
+                camera,
+                lambda: self._venue.venue,
+                lambda drawn, who: self._venue.keep_drawing(drawn.camera, drawn.renamed, who),
+            )
             self._open_page(self.editor)
 
         if self.editor and self.editor.drawing.can_step(-1):

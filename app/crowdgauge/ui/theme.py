@@ -1,23 +1,16 @@
-"""Colours and type. Teal, yellow, orange and red mean a level and nothing else; violet means unknown."""
+"""The window's colours and type."""
 
 from functools import cache
 
 from PyQt6.QtGui import QColor, QFont, QPalette
 from PyQt6.QtWidgets import QApplication
 
+from crowdgauge.presenting import colours
 from crowdgauge.readings import Level
 
-BACKGROUND, PANEL, RAISED, LINE = "#0d1117", "#151b24", "#202936", "#2c3747"
-TEXT, MUTED, ACCENT, UNKNOWN = "#eef2f7", "#97a4b6", "#4da3ff", "#b9a3ff"
-PROBLEM = "#ff8fa3"
-VOID = "#05070a"
-LEVELS = {
-    Level.NORMAL: "#35c4a8",
-    Level.BUSY: "#f0e442",
-    Level.WARNING: "#ffa52e",
-    Level.CRITICAL: "#ff5a66",
-    Level.UNKNOWN: UNKNOWN,
-}
+BACKGROUND, TEXT, MUTED = colours.BACKGROUND, colours.TEXT, colours.MUTED
+ACCENT, UNKNOWN, LEVELS = colours.ACCENT, colours.UNKNOWN, colours.LEVELS
+PANEL, RAISED, LINE, PROBLEM, VOID = "#151b24", "#202936", "#2c3747", "#ff8fa3", "#05070a"
 FILLED: dict[Level | None, tuple[str, str]] = {
     Level.WARNING: (LEVELS[Level.WARNING], BACKGROUND),
     Level.CRITICAL: ("#c4122a", "#ffffff"),

@@ -147,6 +147,9 @@ class CameraSettings(Settings):
             calibration = calibration.changed(corners=turned(calibration.corners, degrees), aspect=aspect)
         return self.changed(zones=zones, masks=masks, calibration=calibration)
 
+    def with_drawing_of(self, other: "CameraSettings") -> Self:
+        return self.changed(zones=other.zones, masks=other.masks, calibration=other.calibration)
+
     def as_sent(self, picture: NDArray[Any]) -> NDArray[Any]:
         """Turned back to how the camera sends it."""
         return np.rot90(picture, self.rotate // 90)

@@ -10,6 +10,7 @@ from crowdgauge.venue.camera import NO_LIMITS, CameraSettings, Zone
 from crowdgauge.venue.fields import Capacity, DensitySteps, Name, Settings, require_distinct
 from crowdgauge.venue.hours import Hours
 from crowdgauge.venue.links import MetricsSettings, MqttSettings, Webhook
+from crowdgauge_engine.errors import UserError
 
 Member: TypeAlias = tuple[str, str]
 MAX_CAMERAS, MAX_OUTLINES = 256, 2000
@@ -37,6 +38,11 @@ class RecordSettings(Settings):
     keep_days: int | None = Field(
         default=None, ge=1, le=36500, strict=True, description="For ever unless given"
     )
+
+
+class PictureSettings(Settings):
+    keep_days: int = Field(default=30, ge=1, le=36500, strict=True)
+    privacy: bool = Field(default=False, strict=True, description="Blurred until nobody can be made out")
 
 
 def _by_capacity(capacity: int | None) -> dict[str, Steps]:
@@ -70,6 +76,7 @@ class Group(Settings):
 
 class Venue(Settings):
     version: Literal[1]
+    name: Name | None = None
     alarms: AlarmSettings = AlarmSettings()
     presets: dict[Name, DensitySteps] = Field(
         default={}, description="Beside the built-in ones, or in their place"
@@ -78,6 +85,9 @@ class Venue(Settings):
     cameras: tuple[CameraSettings, ...] = Field(default=(), alias="camera")
     groups: tuple[Group, ...] = Field(default=(), alias="group", max_length=500)
     record: RecordSettings = RecordSettings()
+    pictures: PictureSettings | None = Field(
+        default=None, description="Of incidents. None are kept without it"
+    )
     mqtt: MqttSettings | None = None
     metrics: MetricsSettings | None = None
     webhooks: tuple[Webhook, ...] = Field(default=(), alias="webhook", max_length=10)
@@ -164,6 +174,15 @@ class Venue(Settings):
     def camera(self, name: str) -> CameraSettings | None:
         return next((camera for camera in self.cameras if camera.name == name), None)
 
+    def chosen_camera(self, name: str | None) -> CameraSettings:
+        """By a command's --camera, which a venue of one camera can do without."""
+        chosen = self.camera(name) if name else self.cameras[0] if len(self.cameras) == 1 else None
+        if chosen is None:
+            raise UserError(
+                f"--camera names one of {', '.join(each.name for each in self.cameras) or 'no cameras'}."
+            )
+        return chosen
+
     def limits_of(self, camera: CameraSettings, zone: Zone) -> Limits:
         chosen = {"density": zone.limits} if zone.area_m2 or camera.calibration else {}
         chosen |= {"peak_density": zone.peak_limits or zone.limits} if camera.calibration else {}
@@ -171,6 +190,25 @@ class Venue(Settings):
             key: self.all_presets.get(each) if isinstance(each, str) else each for key, each in chosen.items()
         }
         return _by_capacity(zone.capacity) | {key: each for key, each in steps.items() if each}
+
+    def only(self, camera: CameraSettings) -> Self:
+        """What bears on that camera alone: no other, no link to anywhere, and nothing that deletes."""
+        own = {(camera.name, each) for each in (WHOLE_FRAME, *(zone.name for zone in camera.zones))}
+        kept = {
+            key: getattr(self, key) for key in ("version", "name", "alarms", "presets", "hours", "pictures")
+        }
+        return self.checked(
+            cameras=[camera], groups=[each for each in self.groups if set(each.zones) <= own], **kept
+        )
+
+    @property
+    def limits(self) -> dict[Place, Limits]:
+        zones = {
+            Place(each.name, zone.name): self.limits_of(each, zone)
+            for each in self.cameras
+            for zone in each.zones
+        }
+        return zones | {Place.of_group(each.name): each.limits for each in self.groups}
 
     def with_camera(
         self,

@@ -150,7 +150,7 @@ def test_a_loop_that_fails_is_an_alarm_is_stuck_and_recovers(counter, monkeypatc
     with stepped_station(counter) as (station, _):
         station.watch(venue_from([GATE]))
         with monkeypatch.context() as broken:
-            broken.setattr("crowdgauge.records.sampling.described_camera", None)
+            broken.setattr("crowdgauge.records.sampling.described_view", None)
             station.clock.passes(STUCK_AFTER_S + 5)
         assert "Recording: fault" in alarms_of(station)
         assert station.snapshot().problems == {"Recording": "Recording has failed (TypeError)."}

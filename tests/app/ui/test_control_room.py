@@ -123,7 +123,7 @@ def test_the_whole_job_from_a_new_camera_to_an_alarm_survives_a_restart(
         "Control: <b>Gate 2</b> opened",
     ]
     assert list(history.plot.alarms.opts["x0"]) == [row.alarm.raised_s]
-    click(qtbot, history.export)
+    history.writing.menu.actions()[0].trigger()
     choose_path(qtbot, window, tmp_path / "export.csv")
     qtbot.waitUntil((tmp_path / "export.csv").exists)
     assert "critical" in {
@@ -186,7 +186,7 @@ def test_the_drills_surge_is_one_alarm_that_escalates_and_the_report_shows_it_an
 
     press(qtbot, window, "R")
     qtbot.waitUntil(lambda: window.pages.history.loaded is not None)
-    click(qtbot, window.pages.history.report)
+    click(qtbot, window.pages.history.writing.report)
     choose_path(qtbot, window, tmp_path / "drill.html")
     qtbot.waitUntil((tmp_path / "drill.html").exists)
     report = " ".join(re.sub(r"<[^>]+>", " ", (tmp_path / "drill.html").read_text()).split())

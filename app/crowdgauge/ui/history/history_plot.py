@@ -55,3 +55,11 @@ class HistoryPlot:
         ends_s = [max(each.end_s or span.end_s, each.start_s + 2 * curve.step_s) for each in alarms]
         self.alarms.setOpts(x0=[each.start_s for each in alarms], x1=ends_s, height=top)
         self.widget.setYRange(0, top, padding=0.03)
+
+    def clear(self) -> None:
+        for line in (self.curve, *self.limits):
+            line.setData([], [])
+        for bands in (self.blind, self.alarms):
+            bands.setOpts(x0=[], x1=[])
+        for name in self._names:
+            name.hide()

@@ -1,13 +1,15 @@
 """The page that shows the cameras and the board."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QHBoxLayout, QSlider, QSplitter, QVBoxLayout, QWidget
 
 from crowdgauge.counting.view import CameraView
 from crowdgauge.presenting.board_rows import board_rows, with_held_levels
-from crowdgauge.readings import Place
+from crowdgauge.readings import Origin, Place
 from crowdgauge.station.snapshot import Snapshot
 from crowdgauge.ui import theme
 from crowdgauge.ui.controls import button, card, row
@@ -26,7 +28,7 @@ _BOARD_EVERY_S = 0.5
 
 
 class Dashboard(QWidget):
-    def __init__(self, opacity_percent: int) -> None:
+    def __init__(self, opacity_percent: int, log_for: Callable[[Origin], Path]) -> None:
         super().__init__()
         self.wall, self.board, self.counts, self.plot = Wall(), board.Board(), CountPanel(), CountPlot()
         self.current: CameraView | None = None
@@ -35,7 +37,7 @@ class Dashboard(QWidget):
         """As the board shows it. A new one each time that it changes."""
         self.overlay_on, self.private, self.enlarged = True, False, False
         self._chosen, self._names = Place(""), list[str]()
-        self._plotted, self._board_s = PlotFeed(self.plot), 0.0
+        self._plotted, self._board_s = PlotFeed(self.plot, log_for), 0.0
         self._states: object = None
         self._shown: dict[str, tuple[float, CameraView]] = {}
         self.wall.camera_clicked.connect(

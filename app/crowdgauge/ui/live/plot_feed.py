@@ -1,9 +1,16 @@
 """Keeps every camera's recent counts, and gives the plot those of one."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from weakref import WeakSet
 
-from crowdgauge.readings import WHOLE_FRAME, Place, Reading
+import numpy as np
+from numpy.typing import NDArray
+
+from crowdgauge.history.archive import Span, open_archive
+from crowdgauge.readings import WHOLE_FRAME, Origin, Place, Reading
+from crowdgauge.ui.background import in_background
 from crowdgauge.ui.live.count_plot import CountPlot
 from crowdgauge.ui.live.recent_counts import SPAN_S, RecentCounts
 
@@ -13,7 +20,8 @@ _REMOTE_SPAN_S = 3600
 
 
 class PlotFeed:
-    def __init__(self, plot: CountPlot) -> None:
+    def __init__(self, plot: CountPlot, log_for: Callable[[Origin], Path]) -> None:
+        self._log_for, self._filled = log_for, WeakSet[RecentCounts]()
         self._plot, self._plotted_for = plot, object()
         self._recent: dict[tuple[str, ...], RecentCounts] = {}
 
@@ -34,6 +42,20 @@ class PlotFeed:
                 recent = self._recent[series] = before.get(series) or RecentCounts(len(own), span_s)
                 recent.add(int(unix_s), [each.count for each in own])
                 if (node, name) == (chosen.node, chosen.name) and self._plot.isVisible():
+                    self._fill(recent, own, int(unix_s))
                     self._plot.title.setText("People over time" if readings is local else chosen.full_name)
                     first = "Whole view" if series[2] == WHOLE_FRAME else series[2]
                     self._plot.show_history(recent, series[3:], first)
+
+    def _fill(self, recent: RecentCounts, readings: Sequence[Reading], unix_s: int) -> None:
+        """With what was recorded before a restart or an edit, once it is looked at."""
+        if recent in self._filled:
+            return
+        self._filled.add(recent)
+        log, span = self._log_for(readings[0].origin), Span(unix_s - recent.span_s, int(recent.times_s[0]))
+
+        def recorded() -> NDArray[np.float64]:
+            with open_archive(log) as archive:
+                return archive.counts([each.place for each in readings], span)
+
+        in_background(self._plot, recorded, recent.put_before, lambda _: None)

@@ -42,6 +42,15 @@ class RecentCounts:
             self._append([self.times_s[-1] + 1] + [math.nan] * len(counts))
         self._append([unix_s] + [math.nan if count is None else count for count in counts])
 
+    def put_before(self, rows: NDArray[np.float64]) -> None:
+        """Each is a time and its counts."""
+        rows = np.concatenate([rows[rows[:, 0] < self.times_s[0]], self._rows[: self._length]])
+        breaks = np.flatnonzero(np.diff(rows[:, 0]) > _MAX_STEP_S) + 1
+        rows = np.insert(rows, breaks, np.nan, axis=0)
+        inserted = breaks + np.arange(len(breaks))
+        rows[inserted, 0] = rows[inserted - 1, 0] + 1
+        self._rows, self._length = rows, len(rows)
+
     def gaps_s(self) -> NDArray[np.float64]:
         """The start and end of each stretch without a count, from the last count to the next."""
         bounds = runs(np.isnan(self.counts[:, 0])) - (1, 0)

@@ -9,15 +9,13 @@ from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPolygonF, QRegi
 from crowdgauge.counting.view import CameraView
 from crowdgauge.measuring.geometry import Polygon
 from crowdgauge.presenting import wording
-from crowdgauge.presenting.overlay import overlay_bgra
+from crowdgauge.presenting.overlay import overlay_bgra, without_people
 from crowdgauge.readings import Level, Origin, Status, Unknown
 from crowdgauge.ui import theme
 from crowdgauge_engine.frames import Frame, size_wh
 
 CHIP = QColor(13, 17, 23, 215)
 _VEIL = QColor(13, 17, 23, 205)
-_PRIVATE_WH = (12, 7)
-"""All that is left of a picture in the privacy view."""
 _ROOMY_PX = 340
 
 
@@ -42,13 +40,7 @@ def outline_in(picture: QRectF, polygon: Polygon) -> QPolygonF:
 
 
 def paint_frame(painter: QPainter, picture: QRect, frame_bgr: Frame, private: bool) -> None:
-    if private:
-        tiles = cv2.resize(
-            cv2.resize(frame_bgr, (8 * _PRIVATE_WH[0], 8 * _PRIVATE_WH[1])),
-            _PRIVATE_WH,
-            interpolation=cv2.INTER_AREA,
-        )
-        frame_bgr = cv2.resize(tiles // 2, None, fx=8, fy=8, interpolation=cv2.INTER_CUBIC)
+    frame_bgr = without_people(frame_bgr) if private else frame_bgr
     # OpenCV scales several times as fast as Qt does.
     shown_bgra = cv2.cvtColor(cv2.resize(frame_bgr, _device_wh(painter, picture)), cv2.COLOR_BGR2BGRA)
     painter.drawImage(picture, _image(shown_bgra, QImage.Format.Format_RGB32))

@@ -5,7 +5,7 @@ import calendar
 from PyQt6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QTabWidget, QWidget
 
 from crowdgauge.service.open_venue import OpenVenue
-from crowdgauge.ui.controls import Form, paragraph, row
+from crowdgauge.ui.controls import Form, name_field, paragraph, row
 from crowdgauge.ui.number_field import NumberField
 from crowdgauge.ui.text import Label
 from crowdgauge.venue.hours import Hours
@@ -56,6 +56,8 @@ class AlarmSettingsForm(Form):
             field.setPlaceholderText("Such as 18:00-02:00")
             hours.addRow(name, field)
         self.form.addRow(self.tabs)
+        self.who = name_field()
+        self.form.addRow(self.who)
         self.present()
 
     def _tab(self, title: str, explanation: str) -> QFormLayout:
@@ -76,5 +78,6 @@ class AlarmSettingsForm(Form):
                 ),
                 presets={name: steps for name, steps in presets.items() if steps != PRESETS.get(name)},
                 hours=Hours.checked(**{day: field.text() for day, field in self.hours.items()}),
-            )
+            ),
+            who=self.who.text(),
         )

@@ -9,15 +9,14 @@ from PyQt6.QtWidgets import QListWidget, QVBoxLayout, QWidget
 
 from crowdgauge.counting.view import CameraView
 from crowdgauge.measuring.geometry import Polygon
-from crowdgauge.service.open_venue import OpenVenue
-from crowdgauge.station.station import Station
 from crowdgauge.ui import theme
-from crowdgauge.ui.controls import button, card, lay_out_page, paragraph, row
+from crowdgauge.ui.controls import button, card, lay_out_page, name_field, paragraph, row
 from crowdgauge.ui.setup.canvas import Canvas
 from crowdgauge.ui.setup.drawing import Drawing, Shape, ShapeKind
 from crowdgauge.ui.setup.shape_forms import CalibrationForm, ZoneForm
 from crowdgauge.venue.calibration import Calibration
 from crowdgauge.venue.camera import CameraSettings
+from crowdgauge.venue.model import Venue
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import size_wh
 
@@ -43,12 +42,13 @@ _ON_FLOOR = (
 class Editor(QWidget):
     finished = pyqtSignal()
 
-    def __init__(self, camera: CameraSettings, station: Station, venue: OpenVenue) -> None:
+    def __init__(
+        self, camera: CameraSettings, venue: Callable[[], Venue], keep: Callable[[Drawing, str], None]
+    ) -> None:
+        """`keep` gets the drawing, and the name of whoever saves it."""
         super().__init__()
-        self.camera_name, self._station, self._venue = camera.name, station, venue
-        self.drawing = Drawing(
-            camera, lambda each, renamed: venue.venue.with_camera(each, camera.name, renamed)
-        )
+        self.camera_name, self._venue, self._keep, self.who = camera.name, venue, keep, name_field()
+        self.drawing = Drawing(camera, lambda each, renamed: venue().with_camera(each, camera.name, renamed))
         self._rectangle: Polygon | None = None
         """Clicked, but not yet given sizes that fit it."""
         self.canvas, self.shapes, self.hint = Canvas(), QListWidget(), paragraph()
@@ -94,7 +94,7 @@ class Editor(QWidget):
         for widget in (self.shapes, self.zone_form, self.calibration_form):
             column.addWidget(widget)
         column.addStretch()
-        lay_out_page(self, left, self.camera_name, forms, self.cancel, self.save)
+        lay_out_page(self, left, self.camera_name, forms, self.who, self.cancel, self.save)
 
     def _attempt(self, change: Callable[[], Shape | None]) -> bool:
         """Selects the shape that the change returns. A refused change leaves what was typed, to be mended."""
@@ -122,7 +122,7 @@ class Editor(QWidget):
             self.shapes.addItem(camera.zones[each.index].name if each.kind == "zones" else other)
         self.shapes.setCurrentRow(list(canvas.outlines).index(shape) if shape else -1)
         if shape and shape.kind == "zones":
-            self.zone_form.show_zone(camera.zones[shape.index], camera, self._venue.venue)
+            self.zone_form.show_zone(camera.zones[shape.index], camera, self._venue())
         if self._rectangle is None:
             self.calibration_form.show_calibration(camera.calibration)
         # Hiding a field that has the focus ends its editing.
@@ -201,25 +201,10 @@ class Editor(QWidget):
         )
 
     def _save(self) -> None:
-        def keep() -> None:
-            drawn, now = self.drawing.camera, self._venue.venue.camera(self.camera_name)
-            assert now is not None  # The page closes when its camera goes.
-            # What the user has just drawn on, or looked at and kept, is the right view.
-            seen = self._station.landmarks(self.camera_name)
-            landmarks = (
-                str(seen)
-                if seen and (seen.enough or not now.landmarks or self._has_moved())
-                else now.landmarks
-            )
-            parts = {"zones": drawn.zones, "masks": drawn.masks, "calibration": drawn.calibration}
-            now = now.with_another_view() if self._has_moved() else now
-            self._venue.change_camera(
-                now.changed(landmarks=landmarks, **parts), self.camera_name, self.drawing.renamed
-            )
-
         self.save.setFocus()
-        if self._take_zone_form() and self._take_calibration_form() and self._attempt(keep):
+        if (
+            self._take_zone_form()
+            and self._take_calibration_form()
+            and self._attempt(lambda: self._keep(self.drawing, self.who.text()))
+        ):
             self.finished.emit()
-
-    def _has_moved(self) -> bool:
-        return bool((view := self._station.snapshot().view(self.camera_name)) and view.moved)

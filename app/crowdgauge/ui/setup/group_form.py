@@ -6,7 +6,7 @@ from PyQt6.QtWidgets import QComboBox, QDialogButtonBox, QLineEdit, QListWidget,
 from crowdgauge.presenting import wording
 from crowdgauge.readings import Place
 from crowdgauge.service.open_venue import OpenVenue
-from crowdgauge.ui.controls import Form, button
+from crowdgauge.ui.controls import Form, button, name_field
 from crowdgauge.ui.number_field import NumberField
 from crowdgauge.venue.model import Group
 from crowdgauge_engine.errors import UserError
@@ -28,6 +28,8 @@ class GroupForm(Form):
         self.add_rows(
             {"&Group": self.which, "&Name": self.name, "&Capacity": self.capacity, "&Zones": self.members}
         )
+        self.who = name_field()
+        self.form.addRow(self.who)
         self.note.setText(
             "A group adds its zones up, so choose only zones that do not overlap. While one is unknown, so "
             "is the group."
@@ -59,8 +61,7 @@ class GroupForm(Form):
         )
 
     def _remove(self) -> None:
-        self._put(None)
-        self.accept()
+        self.attempt(lambda: self._put(None))
 
     def _put(self, group: Group | None) -> None:
         chosen, now = self._groups[self.which.currentIndex()], self._venue.venue
@@ -68,4 +69,4 @@ class GroupForm(Form):
             [] if chosen in now.groups else [group]
         )
         renamed = {Place.of_group(chosen.name): Place.of_group(group.name)} if chosen and group else None
-        self._venue.change(now.changed(groups=[each for each in groups if each]), renamed)
+        self._venue.change(now.changed(groups=[each for each in groups if each]), renamed, self.who.text())

@@ -1,0 +1,1 @@
+"""The page on which a recording is analysed and looked through."""
