@@ -44,8 +44,8 @@ def table(text):
     return list(csv.DictReader(text.splitlines()))
 
 
-def logged_rows(folder):
-    return [row for path in sorted(folder.glob("counts/*/*.csv")) for row in table(path.read_text("utf-8"))]
+def logged_rows(folder, log="counts"):
+    return [row for path in sorted(folder.glob(f"{log}/*/*.csv")) for row in table(path.read_text("utf-8"))]
 
 
 def recorded(folder, query):

@@ -10,7 +10,7 @@ from crowdgauge.readings import Level
 class Traits(NamedTuple):
     title: str = ""
     graded: bool = False
-    """It follows a place's limits, and goes by its level. Others stand while something is unknown."""
+    """It says that a crowd is in danger, and has a level. Others stand while something is unknown."""
     of_places: bool = False
     """It is about a place that has readings."""
     published: bool = True
@@ -19,6 +19,9 @@ class Traits(NamedTuple):
 
 class Kind(StrEnum):
     CROWD = "crowd"
+    JAM = "jam"
+    WRONG_WAY = "wrong_way"
+    SURGE = "surge"
     SIGHT = "sight"
     CONTACT = "contact"
     """With a watched node, or with the broker."""
@@ -46,6 +49,9 @@ class Kind(StrEnum):
 
 _TRAITS = {
     Kind.CROWD: Traits(graded=True, of_places=True),
+    Kind.JAM: Traits("Jam", graded=True, of_places=True),
+    Kind.WRONG_WAY: Traits("Wrong way", graded=True, of_places=True),
+    Kind.SURGE: Traits("Surge", graded=True, of_places=True),
     Kind.SIGHT: Traits("Lost sight", of_places=True),
     Kind.CONTACT: Traits("Lost contact", published=False),
 }

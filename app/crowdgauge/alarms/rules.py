@@ -8,26 +8,32 @@ from typing import Any, TypeAlias, TypeVar
 from crowdgauge.alarms.dwell import CrowdDwell, UnknownDwell
 from crowdgauge.alarms.events import Alarm, Event, Subject
 from crowdgauge.alarms.kinds import Kind
-from crowdgauge.readings import RISING, WHOLE_FRAME, Level, Reading, Sort, Status, Unknown
-from crowdgauge.venue.model import AlarmSettings
+from crowdgauge.alarms.movement import MovementDwell, goes_wrong_way, jams, movement_text
+from crowdgauge.readings import RISING, WHOLE_FRAME, Level, Place, Reading, Sort, Status, Unknown
+from crowdgauge.venue.model import AlarmSettings, Venue
 
 Conditions: TypeAlias = Mapping[Subject, Unknown | None]
 """What else is watched beside the zones, each with what is wrong with it."""
 Verdicts: TypeAlias = Iterator[tuple[Subject, Level | None, str]]
 """Without a level, there is no alarm."""
 _Dwell = TypeVar("_Dwell")
+_OF_MOVEMENT = (Kind.JAM, Kind.WRONG_WAY, Kind.SURGE)
 
 
 @dataclass(frozen=True)
 class Facts:
     readings: Sequence[Reading]
     conditions: Conditions
-    settings: AlarmSettings
+    venue: Venue
     step_s: float
     is_open: bool
     alarms: Mapping[Subject, Alarm]
     shelves: Mapping[Subject, Event]
     memory: dict[Subject, Any]
+
+    @property
+    def settings(self) -> AlarmSettings:
+        return self.venue.alarms
 
     def dwell(self, subject: Subject, new: Callable[[], _Dwell]) -> _Dwell:
         dwell: _Dwell = self.memory.get(subject) or self.memory.setdefault(subject, new())
@@ -53,11 +59,39 @@ def crowds(facts: Facts) -> Verdicts:
             yield subject, None, reading.text()
 
 
+def movement(facts: Facts) -> Verdicts:
+    cameras = [each for each in facts.venue.cameras if each.measures_motion]
+    zones = {Place(camera.name, zone.name): (camera, zone) for camera in cameras for zone in camera.zones}
+    watched = set()
+    for reading in (each for each in facts.readings if zones and each.place in zones):
+        camera, zone = zones[reading.place]
+        applies = {
+            Kind.SURGE: camera.calibration,
+            Kind.JAM: camera.calibration and zone.is_walkway,
+            Kind.WRONG_WAY: zone.one_way is not None,
+        }
+        for subject in (Subject(kind, reading.place) for kind, does in applies.items() if does):
+            watched.add(subject)
+            dwell, raised = facts.dwell(subject, MovementDwell), subject in facts.alarms
+            judge = jams if subject.kind is Kind.JAM else goes_wrong_way
+            holds = (
+                dwell.surges(reading, raised, facts.step_s)
+                if subject.kind is Kind.SURGE
+                else judge(reading, raised)
+            )
+            lasts = dwell.lasts(holds, raised, facts.step_s, facts.settings) and subject not in facts.shelves
+            if lasts != raised:
+                yield subject, Level.WARNING if lasts else None, movement_text(reading)
+    for subject in [each for each in facts.alarms if each.kind in _OF_MOVEMENT and not each.place.node]:
+        if subject not in watched:
+            yield subject, None, "its movement is no longer judged"
+
+
 def lost_sight(facts: Facts) -> Verdicts:
     """A camera that shows none of its zones is one alarm, not one for each."""
     cameras = defaultdict(list)
     for reading in facts.readings:
-        if reading.place.sort is Sort.CAMERA:
+        if reading.place.sort in (Sort.CAMERA, Sort.LINE):
             cameras[reading.place.name].append(reading)
     for whole, *zones in (each for each in cameras.values() if each[0].place.zone == WHOLE_FRAME):
         seen = [zone for zone in zones if zone.count is not None]
@@ -92,4 +126,4 @@ def faults_and_lost_contact(facts: Facts) -> Verdicts:
             yield subject, Level.UNKNOWN, trouble.status if contact else trouble.reason
 
 
-RULES: list[Callable[[Facts], Verdicts]] = [faults_and_lost_contact, crowds, lost_sight]
+RULES: list[Callable[[Facts], Verdicts]] = [faults_and_lost_contact, crowds, movement, lost_sight]

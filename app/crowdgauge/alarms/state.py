@@ -114,7 +114,7 @@ class Alarms:
         self._run_shelves_down()
         is_open = venue.hours.open_at(local_time(self._clock.unix_s()))
         held = self._alarms, self._shelves, self._memory
-        facts = Facts(readings, self._conditions, venue.alarms, step_s, is_open, *held)
+        facts = Facts(readings, self._conditions, venue, step_s, is_open, *held)
         for rule in RULES:
             for verdict in rule(facts):
                 self._set(*verdict)

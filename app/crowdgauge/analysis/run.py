@@ -9,6 +9,7 @@ from crowdgauge.analysis.findings import Findings
 from crowdgauge.analysis.pieces import Piece, frames_of
 from crowdgauge.analysis.stepped_clock import SteppedClock
 from crowdgauge.capture.camera import Feed
+from crowdgauge.counting import motion
 from crowdgauge.health import RECORD
 from crowdgauge.readings import MAX_AGE_S, Origin, Status, Unknown
 from crowdgauge.records.log_folder import default_folder
@@ -73,7 +74,9 @@ def analyse(
         station.watch(venue)
         station.state("Recording", " ".join(map(str, pieces)))
         total_s, ends_s = sum(each.duration_s for each in pieces), [each.end_s for each in pieces]
-        for frame in frames_of(pieces, camera.link.shape, _EVERY_S, say=say):
+        for frame in frames_of(
+            pieces, camera.link.shape, motion.EVERY_S if camera.measures_motion else _EVERY_S, say=say
+        ):
             time_s, last_s = frame.captured_s - clock.start_s, clock.now_s
             if time_s - last_s > MAX_AGE_S / 2:
                 ended_s = next(

@@ -14,7 +14,8 @@ from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.counting.camera_counting import CameraCounting
 from crowdgauge.counting.models import Models
 from crowdgauge.readings import Origin
-from crowdgauge.venue.camera import CameraSettings, Zone
+from crowdgauge.venue.camera import CameraSettings
+from crowdgauge.venue.shapes import Zone
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import Frame
 

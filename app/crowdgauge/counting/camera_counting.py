@@ -2,9 +2,11 @@
 
 import queue
 from contextlib import suppress
+from functools import partial
 
 from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.counting.models import Models
+from crowdgauge.counting.motion import Motion
 from crowdgauge.counting.scale_search import Network, ScaleSearch
 from crowdgauge.counting.second_opinion import SecondOpinion
 from crowdgauge.counting.view import CountedFrame, Measurement, Opinion
@@ -16,7 +18,8 @@ from crowdgauge.sight.moved_camera import MovedCameraWatch
 from crowdgauge.sight.repeats import RepeatWatch
 from crowdgauge.sight.verdict import Sight
 from crowdgauge.sight.watch import SightWatch
-from crowdgauge.venue.camera import CameraSettings, Zone
+from crowdgauge.venue.camera import CameraSettings
+from crowdgauge.venue.shapes import Zone
 from crowdgauge_engine.backends.interface import Cells
 from crowdgauge_engine.card import MAX_SCALE
 from crowdgauge_engine.counter import Counter, CountError, DensityMap
@@ -44,6 +47,7 @@ class CameraCounting:
         self._counted_with: object = None
         self._collapses, self._opinion = CollapseWatch(), SecondOpinion()
         self._first_s: float | None = None
+        self.motion: Motion | None = None
 
     def found_scale(self, counter: Counter) -> float | None:
         """The largest at which a part of the view is counted, where that is not the scale of the whole."""
@@ -136,6 +140,10 @@ class CameraCounting:
         counted = CountedFrame(
             DensityMap(cells), thumbnail, sight, moved, fingerprint, counter.card.count_range, gaps
         )
+        self.motion = (self.motion or Motion()) if settings.measures_motion else None
+        if self.motion:
+            self.motion.follow(settings, working_bgr, in_view, now_s, partial(counted.hidden, settings))
+            counted.motion = self.motion.figures
         counted.in_zones(settings)  # Here, rather than in the window's thread.
         return self.measurement(frame, counted, models)
 
@@ -209,7 +217,7 @@ class CameraCounting:
         if settings.landmarks != self._turning.saved:
             self._turning = MovedCameraWatch(settings.landmarks)
         # A recording may be cut from several views, and nobody could turn its camera back.
-        drawn_on = (settings.zones or settings.masks or settings.accuracy) and (
+        drawn_on = (settings.zones or settings.lines or settings.masks or settings.accuracy) and (
             settings.landmarks or origin is not Origin.REPLAY
         )
         return bool(drawn_on) and self._turning.moved(

@@ -43,7 +43,13 @@ class LiveCamera:
             self.settings, venue, feed, self.measurement, self.counting.counter(models).card.name, now_s
         )
         found_scale, opinion = self.counting.found_scale(models.own), self.counting.opinion(models)
-        return replace(view, speed=self._speed(now_s), found_scale=found_scale, opinion=opinion)
+        return replace(
+            view,
+            speed=self._speed(now_s),
+            found_scale=found_scale,
+            opinion=opinion,
+            walked_along=motion.walked_along if (motion := self.counting.motion) else (),
+        )
 
     def landmarks(self) -> Landmarks | None:
         """Of what it sees now, if it is being counted."""

@@ -1,27 +1,33 @@
 """What may be said about a camera at one moment. Pure: the clock is passed in."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import starmap
 
 from crowdgauge.capture.camera import Feed
 from crowdgauge.counting.second_opinion import Comparison, ZoneCounts
-from crowdgauge.measuring.figures import measure
+from crowdgauge.measuring.figures import TOO_SMALL, measure
 from crowdgauge.measuring.ranges import Uncertainty
 from crowdgauge.readings import (
     COUNT,
     MAX_AGE_S,
+    SPEED,
+    TOTAL_IN,
     WHOLE_FRAME,
     Figures,
     Origin,
     Place,
     Reading,
+    Sort,
     Status,
     Unknown,
 )
 from crowdgauge.sight.dead_pictures import Thumbnail
 from crowdgauge.sight.verdict import Sight
 from crowdgauge.venue.accuracy import Accuracy
-from crowdgauge.venue.camera import CameraSettings, Zone
+from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.model import Venue
+from crowdgauge.venue.shapes import Zone
 from crowdgauge_engine.bundle import CAREFUL_MODEL
 from crowdgauge_engine.card import CountRange
 from crowdgauge_engine.counter import DensityMap
@@ -30,6 +36,7 @@ from crowdgauge_training.evaluation import FEWEST_TO_VERIFY
 MOVED = Unknown(
     Status.MOVED, "The camera has moved since its zones were drawn: turn it back, or draw them again."
 )
+_JUST_DRAWN = Unknown(Status.CONNECTING, "It has only just been drawn.")
 _DARK = Unknown(Status.DARK, "It is too dark to count.")
 
 
@@ -39,7 +46,7 @@ class ZoneFigures:
     density: DensityMap
     """Without what the masks cover."""
     figures: tuple[Figures, ...]
-    """The whole frame first, then the zones in their order."""
+    """The whole frame first, then the zones and the lines in their order."""
     accuracy: Accuracy | None
 
 
@@ -55,6 +62,7 @@ class CountedFrame:
     on_card: CountRange | None = None
     gaps: ZoneCounts = field(default_factory=dict)
     """How many more the other model saw in each zone."""
+    motion: Mapping[str, Figures] = field(default_factory=dict)
     _measured: ZoneFigures | None = field(default=None, init=False)
 
     def in_zones(self, settings: CameraSettings) -> ZoneFigures:
@@ -66,21 +74,38 @@ class CountedFrame:
             applies = known and known.fingerprint == self.fingerprint and known.frames >= FEWEST_TO_VERIFY
             accuracy = known if applies and not self.moved else None
             figures = tuple(self._figures(settings, zone, accuracy) for zone in (None, *settings.zones))
+            figures += tuple(self._at_line(settings, line.strip) for line in settings.lines)
             measured = self._measured = ZoneFigures(settings, masked, figures, accuracy)
         return measured
 
-    def _figures(self, settings: CameraSettings, zone: Zone | None, accuracy: Accuracy | None) -> Figures:
+    def hidden(self, settings: CameraSettings, zone: Zone | None) -> Unknown | None:
         if zone and self.thumbnail.is_dark_in(settings.shares(zone, self.thumbnail.coarse.shape)):
-            return {COUNT: _DARK}
-        if hidden := self.sight.unknown(settings.shares(zone, self.sight.people.shape)):
+            return _DARK
+        # Masks that have slipped hide people.
+        moved = MOVED if self.moved and (zone or settings.masks) else None
+        return self.sight.unknown(settings.shares(zone, self.sight.people.shape)) or moved
+
+    def _at_line(self, settings: CameraSettings, strip: Zone) -> Figures:
+        if hidden := self.hidden(settings, strip):
             return {COUNT: hidden}
-        if self.moved and (zone or settings.masks):  # Masks that have slipped hide people.
-            return {COUNT: MOVED}
+        people = float((self.density.cells * settings.shares(strip, self.density.cells.shape)).sum())
+        return {COUNT: people, **self.motion.get(strip.name, {TOTAL_IN: _JUST_DRAWN})}
+
+    def _figures(self, settings: CameraSettings, zone: Zone | None, accuracy: Accuracy | None) -> Figures:
+        if hidden := self.hidden(settings, zone):
+            return {COUNT: hidden}
         cells, gap = self.density.cells, self.gaps.get(zone.name if zone else WHOLE_FRAME, 0)
         uncertainty = Uncertainty(
             self.on_card, gap, (accuracy.mae, accuracy.mean_people) if accuracy else None
         )
-        return measure(cells, settings.gauge(zone, cells.shape), zone.area_m2 if zone else None, uncertainty)
+        figures = measure(
+            cells, settings.gauge(zone, cells.shape), zone.area_m2 if zone else None, uncertainty
+        )
+        return (
+            {**figures, **self.motion.get(zone.name, {})}
+            if zone and figures[COUNT] is not TOO_SMALL
+            else figures
+        )
 
 
 @dataclass(frozen=True)
@@ -139,6 +164,9 @@ class CameraView:
     speed: Speed | None = None
     """Over the last few seconds, while it is being counted."""
     opinion: Opinion | None = None
+    lines: tuple[Reading, ...] = ()
+    walked_along: tuple[str, ...] = ()
+    """The lines along which more people walk than across."""
 
 
 def too_few_pictures(feed: Feed) -> str | None:
@@ -170,19 +198,40 @@ def view_of(
             reason = too_few_pictures(feed) or "No fresh picture has come."
             result = Unknown(Status.STALE, "Counting has fallen behind." if fresh else reason)
 
-    def reading(zone: Zone | None, figures: Figures) -> Reading:
-        place = Place(settings.name, zone.name if zone else WHOLE_FRAME)
-        return Reading(
-            place, figures, model, feed.origin, venue.limits_of(settings, zone) if zone else {}, age_s
-        )
+    places = [
+        (Place(settings.name), {}),
+        *((Place(settings.name, each.name), venue.limits_of(settings, each)) for each in settings.zones),
+    ]
+    zones, moving = len(places), settings.measures_motion
+    places += [
+        (Place(settings.name, each.name, sort=Sort.LINE), settings.limits_of(each)) for each in settings.lines
+    ]
 
-    zones = (None, *settings.zones)
+    def reading(index: int, figures: Figures) -> Reading:
+        if moving and 0 < index < zones and SPEED not in figures:
+            figures = {**figures, SPEED: why if isinstance(why := figures[COUNT], Unknown) else _JUST_DRAWN}
+        return Reading(places[index][0], figures, model, feed.origin, places[index][1], age_s)
+
     if measurement and isinstance(result, CountedFrame):
         measured = result.in_zones(settings)
         if measured.figures[0][COUNT] is not MOVED:
-            readings, more = tuple(map(reading, zones, measured.figures)), (result.moved, measured.accuracy)
-            return CameraView(settings, feed, None, measured.density, readings, measurement.captured_s, *more)
+            readings, more = (
+                tuple(starmap(reading, enumerate(measured.figures))),
+                (result.moved, measured.accuracy),
+            )
+            return CameraView(
+                settings,
+                feed,
+                None,
+                measured.density,
+                readings[:zones],
+                measurement.captured_s,
+                *more,
+                lines=readings[zones:],
+            )
         result = MOVED
     assert isinstance(result, Unknown)
-    readings = tuple(reading(zone, {COUNT: result}) for zone in zones)
-    return CameraView(settings, feed, result, None, readings, moved=result is MOVED)
+    readings = tuple(reading(index, {COUNT: result}) for index in range(len(places)))
+    return CameraView(
+        settings, feed, result, None, readings[:zones], moved=result is MOVED, lines=readings[zones:]
+    )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from crowdgauge.clock import duration_text
 from crowdgauge.history.incidents import Incident, crowd_alarms
 from crowdgauge.history.summary import Summary
-from crowdgauge.readings import COUNT, WHOLE_FRAME, WORST_FIRST, Level, Place
+from crowdgauge.readings import COUNT, FIGURES, WHOLE_FRAME, WORST_FIRST, Level, Place
 
 _MOST_TOLD = 3
 
@@ -13,14 +13,18 @@ _MOST_TOLD = 3
 def account(
     summaries: Mapping[Place, Summary], alarms: Sequence[Incident], when: Callable[[float], str]
 ) -> list[str]:
-    zoned = {place.name for place in summaries if place.zone != WHOLE_FRAME}
+    zoned = {place.name for place, each in summaries.items() if place.zone != WHOLE_FRAME and not each.totals}
     places = {
         place: each
         for place, each in summaries.items()
         if place.zone != WHOLE_FRAME or place.name not in zoned
     }
     peaks = sorted(
-        ((each.peaks[COUNT], place) for place, each in places.items() if COUNT in each.peaks),
+        (
+            (each.peaks[COUNT], place)
+            for place, each in places.items()
+            if COUNT in each.peaks and not each.totals
+        ),
         key=lambda pair: -pair[0].value,
     )
     told = [
@@ -32,6 +36,16 @@ def account(
         for peak, place in peaks[:_MOST_TOLD]
     ] or ["No count is known for any of this time."]
     return [" ".join(told), _alarms(places, crowd_alarms(alarms), when), _blind(places)]
+
+
+def movement(summary: Summary, when: Callable[[float], str]) -> list[str]:
+    totals = [f"about {total:,.0f} {FIGURES[key].unit}" for key, total in summary.totals.items()]
+    peaks = ((FIGURES[key], peak) for key, peak in summary.peaks.items() if FIGURES[key].occasional)
+    return (
+        totals
+        + [f"{each.number(peak.value)} {each.unit} at {when(peak.unix_s)}" for each, peak in peaks]
+        + ["it had a gap"] * summary.had_gap
+    )
 
 
 def _alarms(places: Mapping[Place, Summary], alarms: list[Incident], when: Callable[[float], str]) -> str:

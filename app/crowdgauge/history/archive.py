@@ -93,13 +93,14 @@ def open_archive(folder: Path) -> Iterator["Archive"]:
 class Archive:
     def __init__(self, record: sqlite3.Connection, folder: Path) -> None:
         self.folder = folder
+        self.is_from_0_4 = "alike" in (row[1] for row in record.execute("PRAGMA table_info(minutes)"))
         self.record, self.figures, record.row_factory = record, figures_in(record), sqlite3.Row
 
     def places(self, span: Span | None = None) -> list[Place]:
         """By camera, with the whole frame first."""
         bounds = (span.start_s - 59, span.end_s - 1) if span else (0, 2**62)
         rows = self.record.execute(
-            "SELECT DISTINCT camera, zone FROM minutes WHERE unix_s BETWEEN ? AND ?", bounds
+            """SELECT DISTINCT camera, zone FROM minutes WHERE unix_s BETWEEN ? AND ?""", bounds
         )
         places = (Place(*row) for row in rows)
         return sorted(places, key=lambda each: (each.name.casefold(), each.zone != WHOLE_FRAME, each.zone))

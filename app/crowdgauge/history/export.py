@@ -9,7 +9,7 @@ from pathlib import Path
 from crowdgauge.clock import local_time
 from crowdgauge.history.archive import Archive, Span
 from crowdgauge.history.incidents import incidents
-from crowdgauge.readings import listed_figures
+from crowdgauge.readings import FIGURES
 from crowdgauge.records import csv_log
 from crowdgauge.records.names import as_text_cell
 from crowdgauge_engine.files import write_whole
@@ -20,24 +20,27 @@ _ALARM_COLUMNS = ("camera", "zone", "kind", "change", "level", "origin", "who", 
 
 def export_csv(archive: Archive, span: Span, path: Path) -> None:
     """Every camera's rows, in the log's own columns. The byte-order mark tells Excel that it is UTF-8."""
-    cameras = sorted({place.name for place in archive.places(span)})
+    cameras, log = sorted({place.name for place in archive.places(span)}), csv_log.LOGS["counts"]
+    own = log.rows if archive.is_from_0_4 else "TRUE"
 
     def pieces() -> Iterator[bytes]:
-        yield "\N{ZERO WIDTH NO-BREAK SPACE}".encode() + csv_log.HEADER
+        yield "\N{ZERO WIDTH NO-BREAK SPACE}".encode() + log.header
         for start_s in range(span.start_s, span.end_s, _HOUR_S):
             rows = archive.record.execute(
                 f"""SELECT * FROM readings WHERE camera IN ({",".join("?" * len(cameras))})
-                    AND unix_s >= ? AND unix_s < ? ORDER BY unix_s, id""",
+                    AND {own} AND unix_s >= ? AND unix_s < ? ORDER BY unix_s, id""",
                 (*cameras, start_s, min(start_s + _HOUR_S, span.end_s)),
             )
-            yield csv_log.lines(rows)
+            yield log.lines(rows)
 
     write_whole(path, pieces())
 
 
 def export_minutes(archive: Archive, span: Span, path: Path) -> None:
     """Each minute's worst figures, and for how many of its seconds there was a count."""
-    figures = {key: each for key, each in listed_figures().items() if key in archive.figures}
+    figures = {
+        key: each for key, each in FIGURES.items() if key in archive.figures and (each.listed or each.step_of)
+    }
     rows = archive.record.execute(
         f"""SELECT unix_s, camera, zone, known_s, {", ".join(figures)} FROM minutes
             WHERE unix_s > ? AND unix_s < ? ORDER BY unix_s, camera, zone""",

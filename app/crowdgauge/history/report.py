@@ -12,11 +12,20 @@ from crowdgauge import __version__
 from crowdgauge.alarms.events import Change
 from crowdgauge.clock import duration_text, local_time
 from crowdgauge.history import chart
-from crowdgauge.history.account import account
+from crowdgauge.history.account import account, movement
 from crowdgauge.history.archive import Archive, Span
 from crowdgauge.history.incidents import Incident, crowd_alarms, incidents
 from crowdgauge.history.summary import Blind, summarise
-from crowdgauge.readings import FIGURES, RISING, WHOLE_FRAME, WORST_FIRST, Place, limits_text, listed_figures
+from crowdgauge.readings import (
+    COUNT,
+    FIGURES,
+    RISING,
+    WHOLE_FRAME,
+    WORST_FIRST,
+    Place,
+    limits_text,
+    listed_figures,
+)
 from crowdgauge.records.pictures import Picture, pictures_of
 from crowdgauge.records.settings import ACCURACY_OF, PLAN_OF, VENUE
 from crowdgauge_engine.errors import UserError
@@ -49,7 +58,7 @@ def report_page(archive: Archive, span: Span | None, event: str = "", venue: str
     for place, summary in summaries.items():
         curve, limits = archive.curve(place, span, chart.WIDTH), archive.limits_during(place, span)
         shared = defaultdict(list)
-        for key in summary.peaks:
+        for key in (each for each in summary.peaks if each != COUNT or not summary.totals):
             shared[FIGURES[key].chart or FIGURES[key].title].append(key)
         for title, figures in shared.items():
             charts[place][title] = chart.chart(curve, figures, span, limits, crowd_alarms(alarms, place))
@@ -108,7 +117,8 @@ def report_page(archive: Archive, span: Span | None, event: str = "", venue: str
         levels=RISING[1:],
         alarms=alarms,
         crowd_alarms=crowd_alarms(alarms),
-        figures=listed_figures(),
+        figures={key: each for key, each in listed_figures().items() if not each.occasional},
+        moving={place: said for place, each in summaries.items() if (said := movement(each, when))},
         shelvings=[
             each
             for each in events

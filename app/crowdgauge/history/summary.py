@@ -1,6 +1,8 @@
 """What a zone went through in a span, from every second of its record."""
 
+import json
 from dataclasses import dataclass
+from itertools import pairwise
 
 from crowdgauge.history.archive import Archive, Span
 from crowdgauge.readings import (
@@ -8,6 +10,7 @@ from crowdgauge.readings import (
     COUNT_HIGH,
     COUNT_LOW,
     FIGURES,
+    GAP,
     RISING,
     Level,
     Place,
@@ -18,6 +21,7 @@ from crowdgauge.readings import (
 
 NOT_RECORDED = "not recorded"
 _OF_PLACE = "FROM readings WHERE camera = ? AND zone = ? AND unix_s >= ? AND unix_s < ?"
+_MINUTES, _ALIKE = _OF_PLACE.replace("readings", "minutes"), "known_s = 60 AND alike IS NOT NULL"
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,9 @@ class Summary:
     blind: list[Blind]
     models: list[str]
     origins: list[str]
+    totals: dict[str, float]
+    """Of a line."""
+    had_gap: bool
 
     @property
     def blind_s(self) -> int:
@@ -53,16 +60,43 @@ class Summary:
 
 
 def summarise(archive: Archive, place: Place, span: Span) -> Summary:
-    query, where = archive.record.execute, (*place.stored.values(), span.start_s, span.end_s)
-    peaks = {}
+    """Whole minutes are looked up first, so that of weeks only a few are read second by second."""
+    query, names = archive.record.execute, tuple(place.stored.values())
+    whole_minutes = -(-span.start_s // 60) * 60, span.end_s // 60 * 60
+    first_s, last_s = whole_minutes if whole_minutes[0] < whole_minutes[1] else (span.end_s, span.end_s)
+    edges = [(span.start_s, first_s), (last_s, span.end_s)]
     bounds = f"{COUNT_LOW}, {COUNT_HIGH}" if COUNT_LOW in archive.figures else "NULL, NULL"
-    for key in (each for each in listed_figures() if each in archive.figures):
-        value, unix_s, *ends = query(
-            f"SELECT {FIGURES[key].worst}({key}), unix_s, {bounds} {_OF_PLACE}", where
-        ).fetchone()
-        if value is not None:
-            peaks[key] = Peak(value, unix_s, range_text(*ends) if key == COUNT else "")
-    kinds = query(f"SELECT level, model, origin, count(*) {_OF_PLACE} GROUP BY 1, 2, 3", where).fetchall()
+    worst = ", ".join(f"{FIGURES[key].worst}({key})" for key in archive.figures)
+    parts = [query(f"SELECT {worst} {_OF_PLACE}", (*names, *each)).fetchone() for each in edges]
+    parts.append(query(f"SELECT {worst} {_MINUTES}", (*names, first_s, last_s)).fetchone())
+    seen = {
+        key: own
+        for key, *found in zip(archive.figures, *parts, strict=True)
+        if (own := [each for each in found if each is not None])
+    }
+    peaks = {}
+    for key in (each for each in listed_figures() if each in seen):
+        value = (max if FIGURES[key].worst == "max" else min)(seen[key])
+        minute = query(
+            f"SELECT unix_s, unix_s + 60 {_MINUTES} AND {key} = ? LIMIT 1", (*names, first_s, last_s, value)
+        ).fetchall()
+        for within in (edges[0], *minute, edges[1]):
+            if found := query(
+                f"SELECT unix_s, {bounds} {_OF_PLACE} AND {key} = ? LIMIT 1", (*names, *within, value)
+            ).fetchone():
+                peaks[key] = Peak(value, found[0], range_text(*found[1:]) if key == COUNT else "")
+                break
+    unlike = [*edges, *_unlike_minutes(archive, names, first_s, last_s)]
+    kinds = [
+        row
+        for each in unlike
+        for row in query(
+            f"SELECT level, model, origin, count(*) {_OF_PLACE} GROUP BY 1, 2, 3", (*names, *each)
+        )
+    ]
+    if archive.is_from_0_4:
+        alike = query(f"SELECT alike, count(*) {_MINUTES} AND {_ALIKE} GROUP BY 1", (*names, first_s, last_s))
+        kinds += [(*json.loads(kind), 60 * minutes) for kind, minutes in alike]
     at_least_s = {
         level: sum(seconds for found, _, _, seconds in kinds if found in RISING[rank:])
         for rank, level in enumerate(RISING)
@@ -71,24 +105,42 @@ def summarise(archive: Archive, place: Place, span: Span) -> Summary:
         watched := archive.watched(place, span),
         peaks,
         at_least_s if at_least_s[Level.NORMAL] else None,
-        _blind_periods(archive, place, watched),
-        sorted({kind["model"] for kind in kinds}),
-        sorted({kind["origin"] for kind in kinds}),
+        _blind_periods(archive, place, watched, unlike),
+        sorted({model for _, model, _, _ in kinds}),
+        sorted({origin for _, _, origin, _ in kinds}),
+        {key: sum(own) for key, own in seen.items() if FIGURES[key].worst == "sum"},
+        any(seen.get(GAP, ())),
     )
 
 
-def _blind_periods(archive: Archive, place: Place, span: Span) -> list[Blind]:
+def _unlike_minutes(
+    archive: Archive, names: tuple[str, ...], first_s: int, last_s: int
+) -> list[tuple[int, int]]:
+    """The stretches that are not made of minutes with sixty counts of one level, model and origin."""
+    alike = (
+        archive.record.execute(f"SELECT unix_s {_MINUTES} AND {_ALIKE}", (*names, first_s, last_s))
+        if archive.is_from_0_4
+        else ()
+    )
+    starts_s = [first_s - 60, *(each for (each,) in alike), last_s]
+    return [(one + 60, other) for one, other in pairwise(starts_s) if other > one + 60]
+
+
+def _blind_periods(archive: Archive, place: Place, span: Span, unlike: list[tuple[int, int]]) -> list[Blind]:
     """Whatever lies between two counts, so also the time for which nothing was running.
 
     A second that came twice, as the clock was set back, is blind if it was so either time.
     """
-    gaps = archive.record.execute(
-        f"""SELECT before + 1, unix_s FROM (
-                SELECT unix_s, lag(unix_s, 1, ?) OVER (ORDER BY unix_s) AS before
-                FROM (SELECT unix_s {_OF_PLACE} GROUP BY 1 HAVING count(count) = count(*) UNION ALL SELECT ?)
-            ) WHERE unix_s > before + 1""",
-        (span.start_s - 1, *place.stored.values(), span.start_s, span.end_s, span.end_s),
-    ).fetchall()
+    gaps: list[list[int]] = []
+    for start_s, end_s in sorted((max(one, span.start_s), min(other, span.end_s)) for one, other in unlike):
+        known = archive.record.execute(
+            f"SELECT unix_s {_OF_PLACE} GROUP BY 1 HAVING count(count) = count(*)",
+            (*place.stored.values(), start_s, end_s),
+        )
+        for one, other in pairwise([start_s - 1, *(each for (each,) in known), end_s]):
+            if other > one + 1:
+                gaps += [] if gaps and gaps[-1][1] == one + 1 else [[one + 1, other]]
+                gaps[-1][1] = other
     periods = []
     for start_s, end_s in gaps:
         seconds = dict(

@@ -9,7 +9,9 @@ from crowdgauge.readings import (
     COUNT,
     COUNT_HIGH,
     COUNT_LOW,
+    DENSITY,
     FIGURES,
+    PEAK_DENSITY,
     Figures,
     Limits,
     Origin,
@@ -41,10 +43,10 @@ def count(zone: ZoneMap) -> Figures:
 def densities(zone: ZoneMap) -> Figures:
     typed = float(zone.people.sum(dtype=float)) / zone.typed_area_m2 if zone.typed_area_m2 else None
     if not zone.gauge.area_m2:
-        return {} if typed is None else {"density": typed}
+        return {} if typed is None else {DENSITY: typed}
     mean, peak = zone.gauge.mean_and_peak(zone.people)
     mean = mean if typed is None else typed
-    return {"density": mean, "peak_density": max(peak, mean)}
+    return {DENSITY: mean, PEAK_DENSITY: max(peak, mean)}
 
 
 PRODUCERS: list[Callable[[ZoneMap], Figures]] = [count, densities]
@@ -67,7 +69,11 @@ def total(place: Place, members: Sequence[Reading], limits: Limits) -> Reading:
         if None not in parts:
             unknown = next((each for each in parts if isinstance(each, Unknown)), None)
             figures[key] = unknown or sum(each.value(key) or 0 for each in members)
-    model = "+".join(dict.fromkeys(each.model for each in members))
+    return combined(place, figures, members, limits)
+
+
+def combined(place: Place, figures: Figures, members: Sequence[Reading], limits: Limits) -> Reading:
+    model = "+".join(dict.fromkeys(each.model for each in members if each.model))
     origin = next((each.origin for each in members if each.origin is not Origin.LIVE), Origin.LIVE)
     age_s = None if isinstance(figures[COUNT], Unknown) else max(each.age_s or 0 for each in members)
     return Reading(place, figures, model, origin, limits, age_s)

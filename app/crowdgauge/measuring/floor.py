@@ -46,6 +46,13 @@ class Floor:
         usable = self._usable(stand_xy_m, depth)
         return stand_xy_m, usable * abs(np.linalg.det(self._to_stand)) / np.where(usable, depth, 1) ** 3
 
+    def looks_down_deg(self, head_xy: Point) -> float:
+        stand_xy_m, frame_m2 = self.under_heads(head_xy)
+        return float(
+            np.degrees(np.arctan2(self._reach_m / _REACH, np.linalg.norm(stand_xy_m - self._foot_m)))
+            * (frame_m2 > 0)
+        )
+
     def raised(self, on_floor: Polygon) -> Polygon | None:
         """The outline of the heads of those who stand in an outline; None if it reaches the horizon."""
         floor_xy_m, depth = mapped(np.linalg.inv(self._to_frame), on_floor)

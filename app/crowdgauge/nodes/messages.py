@@ -90,15 +90,17 @@ class ZoneReading(_Named):
         # The node may have limits on figures that only it knows.
         others = isinstance(all_limits, dict) and any(all_limits[key] for key in all_limits.keys() - FIGURES)
         known = (
-            {"limits": {key: all_limits.get(key) for key in FIGURES}} if isinstance(all_limits, dict) else {}
+            {"limits": {key: all_limits[key] for key in all_limits.keys() & FIGURES}}
+            if isinstance(all_limits, dict)
+            else {}
         )
         parts = cls.model_validate(told | known | ({"level": Level.UNKNOWN} if new_level else {}))
         limits = {key: steps for key, steps in (parts.limits or {}).items() if steps}
-        values = _FIGURES.validate_python({key: told.get(key) for key in FIGURES})
+        values = _FIGURES.validate_python({key: told[key] for key in told.keys() & FIGURES})
         figures: dict[str, float | Unknown] = {key: each for key, each in values.items() if each is not None}
         if parts.status is not Status.OK and not figures:
             figures[COUNT] = Unknown(parts.status, parts.reason)
-        elif parts.status is not Status.OK or None in (values[COUNT], parts.age_s):
+        elif parts.status is not Status.OK or None in (values.get(COUNT), parts.age_s):
             raise ValueError("The figures and the status of a reading disagree.")
         if not all(FIGURES[key].are_in_order(steps) for key, steps in limits.items()):
             raise ValueError("Limits must get worse from one to the next.")
@@ -207,8 +209,12 @@ class Heard:
         names = list(map(_Named.model_validate, message.readings))
         cameras = {each.camera for each in names if each.zone == WHOLE_FRAME}
         for told, named in zip(message.readings, names, strict=True):
+            sorts = [each for each in (Sort.LINE, Sort.OCCUPANCY) if each == told.get("sort")]
             place = Place(
-                named.camera, named.zone, node, Sort.CAMERA if named.camera in cameras else Sort.GROUP
+                named.camera,
+                named.zone,
+                node,
+                sorts[0] if sorts else Sort.CAMERA if named.camera in cameras else Sort.GROUP,
             )
             try:
                 readings.append(ZoneReading.understood(told, place))

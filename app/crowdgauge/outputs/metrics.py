@@ -34,7 +34,9 @@ class _Venue(Collector):
         now, place = self._station.snapshot(), ("camera", "zone", "origin")
         known = _gauge("zone_known", "1 while the zone has a count", *place)
         level = _gauge("zone_level", "0 normal, 1 busy, 2 warning, 3 critical", *place)
-        names = {key: figure.metric or key for key, figure in FIGURES.items()} | {"age_s": "age_seconds"}
+        names = {key: figure.metric or key for key, figure in FIGURES.items() if not figure.step_of} | {
+            "age_s": "age_seconds"
+        }
         figures = {key: _gauge(f"zone_{name}", f"The reading's {key}", *place) for key, name in names.items()}
         for reading in now.everything:
             labels = (*reading.place.stored.values(), reading.origin)

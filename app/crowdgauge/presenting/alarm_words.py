@@ -1,6 +1,8 @@
 """What is said of an alarm while it stands."""
 
 from crowdgauge.alarms.events import BROKER_CONTACT, TEST, Alarm, Event, Subject, contact_with
+from crowdgauge.alarms.kinds import Kind
+from crowdgauge.alarms.movement import movement_text
 from crowdgauge.clock import local_time
 from crowdgauge.presenting import wording
 from crowdgauge.readings import Reading, Status
@@ -39,6 +41,8 @@ def present_state(alarm: Alarm, snapshot: Snapshot) -> str:
         return next((wording.why_unknown(each.unknown) for each in meant if each.unknown), "In sight again")
     if meant[0].unknown:
         return f"Unknown now: {wording.STATES[meant[0].status].lower()}"
+    if subject.kind is not Kind.CROWD:
+        return movement_text(meant[0])
     return meant[0].text(alarm.level) + "  ·  easing" * meant[0].is_easing
 
 

@@ -2,7 +2,7 @@
 clock.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 import cv2
@@ -10,7 +10,9 @@ import numpy as np
 
 from crowdgauge.clock import local_time
 from crowdgauge.counting.view import CameraView
+from crowdgauge.measuring.geometry import Point
 from crowdgauge.presenting import colours, wording
+from crowdgauge.presenting.arrows import line_strokes, zone_strokes
 from crowdgauge.presenting.overlay import overlay_bgra, without_people
 from crowdgauge.readings import WHOLE_FRAME, Level, Origin, Reading, worst
 from crowdgauge.venue.camera import CameraSettings
@@ -38,6 +40,12 @@ def _write(picture: Frame, text: str, x: int, y: int, size_px: int, ink: str, *,
     x, y = max(min(x - width * right, picture.shape[1] - width), 0), max(min(y, len(picture) - height), 0)
     picture[y : y + height, x : x + width] = _bgr(colours.BACKGROUND)
     cv2.putText(picture, text, (x + 6, y + size_px), _bgr(ink), _font(), size_px, 500)
+
+
+def _stroke(picture: Frame, strokes: Iterable[list[Point]], ink: str) -> None:
+    paths = [np.array(each, np.int32) for each in strokes]
+    for colour, width in ((colours.BACKGROUND, 6), (ink, 3)):
+        cv2.polylines(picture, paths, False, _bgr(colour), width, cv2.LINE_AA)
 
 
 def _level(reading: Reading | None) -> Level | None:
@@ -84,6 +92,23 @@ def annotated(
             else ""
         )
         _write(picture, zone.name + said, x + 4, y + 4, 17, ink)
+        _stroke(
+            picture,
+            zone_strokes(camera.around_heads(zone), reading, shown_wh) if reading else (),
+            colours.TEXT,
+        )
+    for line in camera.lines:
+        strokes, reading = line_strokes(line.points, shown_wh), by_zone.get(line.name)
+        _stroke(picture, strokes, colours.LEVELS[level] if (level := _level(reading)) else colours.TEXT)
+        x, y = map(round, strokes[0][0])
+        _write(
+            picture,
+            line.name + (f"  {wording.line_label(reading)}" if reading else ""),
+            x,
+            y - 28,
+            15,
+            colours.TEXT,
+        )
     margin = max(_NARROWEST - shown_wh[0], 0) // 2
     picture = cv2.copyMakeBorder(
         picture, 0, _BAR_PX, margin, margin, cv2.BORDER_CONSTANT, value=_bgr(colours.BACKGROUND)
@@ -112,6 +137,11 @@ def jpeg_of(view: CameraView, unix_s: float, *, private: bool) -> bytes | None:
     if view.feed.fault or view.feed.newest is None:
         return None
     picture = annotated(
-        view.feed.newest.frame_bgr, view.settings, view.readings, view.density, unix_s, private=private
+        view.feed.newest.frame_bgr,
+        view.settings,
+        view.readings + view.lines,
+        view.density,
+        unix_s,
+        private=private,
     )
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()

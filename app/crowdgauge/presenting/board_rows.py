@@ -6,6 +6,8 @@ from crowdgauge.presenting import wording
 from crowdgauge.readings import (
     COUNT,
     FIGURES,
+    GAP,
+    RATE,
     WHOLE_FRAME,
     WORST_FIRST,
     Level,
@@ -17,6 +19,7 @@ from crowdgauge.readings import (
 )
 from crowdgauge.station.snapshot import Snapshot
 
+_UNKNOWN = {Sort.GROUP: "A member is unknown", Sort.OCCUPANCY: "A door is not seen"}
 _TRENDS = {1: "↑ rising", 0: "→ steady", -1: "↓ falling", None: ""}
 
 
@@ -49,7 +52,9 @@ def with_held_levels(snapshot: Snapshot) -> Snapshot:
             for each, level in levels
         )
 
-    views = tuple(replace(view, readings=held(view.readings)) for view in snapshot.views)
+    views = tuple(
+        replace(view, readings=held(view.readings), lines=held(view.lines)) for view in snapshot.views
+    )
     nodes = replace(snapshot.nodes, readings=held(snapshot.nodes.readings))
     return replace(snapshot, views=views, readings=held(snapshot.readings), nodes=nodes)
 
@@ -58,9 +63,12 @@ def board_rows(snapshot: Snapshot) -> list[BoardRow]:
     """A camera without zones stands in for them. As in the banner, unanswered alarms come first."""
     alarms, rows = snapshot.alarms.raised.values(), []
     zoned = {
-        (each.place.node, each.place.name) for each in snapshot.everything if each.place.zone != WHOLE_FRAME
+        (each.place.node, each.place.name)
+        for each in snapshot.everything
+        if each.place.zone != WHOLE_FRAME and each.place.sort is not Sort.LINE
     }
-    raised = {each.subject.place: each.level for each in alarms if each.subject.kind.traits.graded}
+    gravest_last = sorted(alarms, key=lambda each: -WORST_FIRST.index(each.level))
+    raised = {each.subject.place: each.level for each in gravest_last if each.subject.kind.traits.graded}
     unanswered = {each.subject.place for each in alarms if each.acknowledged_by is None}
     for reading in snapshot.everything:
         place = reading.place
@@ -74,8 +82,10 @@ def board_rows(snapshot: Snapshot) -> list[BoardRow]:
 def _row(reading: Reading, raised: Level | None, snapshot: Snapshot) -> BoardRow:
     place, known = reading.place, reading.count is not None
     title, subtitle = place.zone, place.full_name
-    if place.sort is not Sort.CAMERA or place.zone == WHOLE_FRAME:
-        sort = "whole view" if place.sort is Sort.CAMERA else place.sort
+    if place.sort is Sort.LINE:
+        subtitle, known = f"{subtitle}, line", reading.value(RATE) is not None
+    elif place.sort is not Sort.CAMERA or place.zone == WHOLE_FRAME:
+        sort = {Sort.CAMERA: "whole view", Sort.OCCUPANCY: "inside"}.get(place.sort, place.sort)
         title, subtitle = place.name, f"{place.node}, {sort}" if place.node else sort
     details = _details(reading)
     # No picture beside a node's zone says that the node is at fault, or that it is not live.
@@ -89,18 +99,26 @@ def _row(reading: Reading, raised: Level | None, snapshot: Snapshot) -> BoardRow
     return BoardRow(
         *(place, level, title, subtitle),
         word=level.capitalize() if level else "No alarm set",
-        count=wording.people(reading) if known else "",
-        range=wording.count_range(reading),
+        count=wording.headline_figure(reading) if known else "",
+        range="a minute" if known and place.sort is Sort.LINE else wording.count_range(reading),
         details=" · ".join(details),
-        trend=_TRENDS[snapshot.trends.get(place)] if known else "",
+        trend=wording.forecast(reading)
+        or (_TRENDS[snapshot.trends.get(place)] if known and place.sort is not Sort.LINE else ""),
         age="" if age_s is None else "under 1 s old" if age_s < 1 else f"{age_s:.0f} s old",
     )
 
 
 def _details(reading: Reading) -> list[str]:
     if reading.count is None:
-        return ["A member is unknown" if reading.place.sort is Sort.GROUP else wording.STATES[reading.status]]
+        return [_UNKNOWN.get(reading.place.sort) or wording.STATES[reading.status]]
     known = ((FIGURES[key], value) for key, value in reading.values().items() if value is not None)
     figures = [figure.brief.format(figure.number(value)) for figure, value in known if figure.brief]
     full = [f"{reading.count / steps[-1]:.0%} full"] if (steps := reading.limits.get(COUNT)) else []
-    return ["easing"] * reading.is_easing + figures + full
+    gap = ["has a gap: correct it"] * bool(reading.value(GAP))
+    return [
+        *["easing"] * reading.is_easing,
+        *gap,
+        *filter(None, [wording.movement(reading)]),
+        *figures,
+        *full,
+    ]

@@ -11,14 +11,14 @@ from crowdgauge.counting.sideways import better_rotation
 from crowdgauge.counting.view import MOVED, CameraView, too_few_pictures
 from crowdgauge.health import BROKER, DISK
 from crowdgauge.presenting import wording
-from crowdgauge.readings import WHOLE_FRAME, Origin, Status
+from crowdgauge.readings import TOTAL_IN, WHOLE_FRAME, Origin, Status, Unknown
 from crowdgauge.records import space
 from crowdgauge.sight.landmarks import Landmarks
 from crowdgauge.station.snapshot import Snapshot
 from crowdgauge.station.station import Station
 from crowdgauge_engine.frames import size_wh
 
-_EASY_DAYS = 7
+_EASY_DAYS, _LOWEST_DEG = 7, 12
 _SMALLEST_PIXELS = 640 * 480
 _ADVICE = {
     Status.DARK: "Light the area, or switch the camera to infrared.",
@@ -155,6 +155,7 @@ def _camera(view: CameraView) -> Iterator[Finding]:
             )
         else:
             yield Finding(Verdict.OK, name, f"Calibrated, {calibration.camera_height_m:g} m above the floor.")
+    yield from _lines(view)
     if not settings.zones:
         yield Finding(Verdict.NOTE, name, "It has no zones, so no crowd alarm is set.")
     for reading in view.readings:
@@ -165,6 +166,35 @@ def _camera(view: CameraView) -> Iterator[Finding]:
         if not reading.limits and reading.place.zone != WHOLE_FRAME:
             advice = "Give it an area or a capacity, or calibrate its camera."
             yield Finding(Verdict.NOTE, str(reading.place), f"No alarm is set. {advice}")
+
+
+def _lines(view: CameraView) -> Iterator[Finding]:
+    calibration = view.settings.calibration
+    for line, reading in zip(view.settings.lines, view.lines, strict=True):
+        why, place = reading.unknown or reading.figures.get(TOTAL_IN), str(reading.place)
+        if isinstance(why, Unknown) and why.status is not Status.CONNECTING:
+            yield Finding(Verdict.FAULT, place, why.reason)
+        if line.name in view.walked_along:
+            yield Finding(
+                Verdict.NOTE,
+                place,
+                "People walk along this line, so its counts can be off by half: draw it across their way.",
+            )
+        if calibration is None:
+            yield Finding(
+                Verdict.NOTE,
+                place,
+                "Without a calibration, a camera that is too low for this line goes unnoticed.",
+            )
+        elif min(map(calibration.floor.looks_down_deg, line.points)) < _LOWEST_DEG:
+            yield Finding(
+                Verdict.NOTE,
+                place,
+                (
+                    "It is seen from too low, so people hide each other there: "
+                    "move it nearer, or raise the camera."
+                ),
+            )
 
 
 def _second_opinion(view: CameraView) -> Iterator[Finding]:

@@ -5,11 +5,18 @@ from crowdgauge.counting.view import CameraView
 from crowdgauge.readings import (
     COUNT_HIGH,
     COUNT_LOW,
+    MINUTES_LEFT,
+    RATE,
+    RATE_IN,
+    RATE_OUT,
+    SPEED,
     WHOLE_FRAME,
     Place,
     Reading,
+    Sort,
     Status,
     Unknown,
+    movement_word,
     range_text,
 )
 from crowdgauge_engine.card import Card
@@ -27,6 +34,9 @@ STATES = {
     Status.MOVED: "Camera moved",
     Status.ERROR: "Fault",
     Status.ENDED: "Replay ended",
+    Status.UNCALIBRATED: "Not calibrated",
+    Status.FEW_FRAMES: "Too few frames",
+    Status.NOBODY: "Nobody moves",
 }
 NODE_STATES = {
     Status.CONNECTING: "Waiting for the node",
@@ -44,6 +54,32 @@ def why_unknown(why: Unknown) -> str:
 
 def people(reading: Reading) -> str:
     return "Unknown" if reading.count is None else f"{reading.count:,.0f}"
+
+
+def headline_figure(reading: Reading) -> str:
+    """A line's is its rate."""
+    if reading.place.sort is not Sort.LINE:
+        return people(reading)
+    return "Unknown" if (rate := reading.value(RATE)) is None else f"{rate:,.0f}"
+
+
+def line_label(reading: Reading) -> str:
+    came, went = reading.value(RATE_IN), reading.value(RATE_OUT)
+    return "Unknown" if came is None or went is None else f"{came:.0f} in, {went:.0f} out a minute"
+
+
+def movement(reading: Reading) -> str:
+    own = reading.figures.get(RATE if reading.place.sort is Sort.LINE else SPEED)
+    if isinstance(own, Unknown) and own.status in (Status.FEW_FRAMES, Status.CONNECTING):
+        return f"motion: {STATES[own.status].lower()}"
+    speed = reading.value(SPEED)
+    return movement_word(reading) + ("" if speed is None else f" {speed:.1f} m/s")
+
+
+def forecast(reading: Reading) -> str:
+    if (minutes := reading.value(MINUTES_LEFT)) is None:
+        return ""
+    return f"critical in about {minutes:.0f} min" if minutes >= 1 else "critical within a minute"
 
 
 def count_range(reading: Reading) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Literal, TypeAlias
 
@@ -30,7 +31,12 @@ class Figure:
     listed: bool = True
     """Whether people are shown it as a figure of its own."""
     adds_up: bool = False
-    worst: Literal["max", "min"] = "max"
+    worst: Literal["max", "min", "sum"] = "max"
+    """Or how else a minute keeps it."""
+    occasional: bool = False
+    """Few places have it, so a message leaves it out of the others."""
+    step_of: str = ""
+    """The running total of which the record keeps each second's growth under this key."""
 
     def number(self, value: float) -> str:
         return f"{value:,.{max(self.decimals - 1, 0)}f}"
@@ -44,12 +50,40 @@ class Figure:
 
 
 COUNT, COUNT_LOW, COUNT_HIGH = "count", "count_low", "count_high"
+DENSITY, PEAK_DENSITY = "density", "peak_density"
+SPEED, DIRECTION, AGAINST, WRONG_WAY, TOGETHER = "speed", "direction", "against", "wrong_way", "together"
+RATE, RATE_IN, RATE_OUT, FLOW, TOTAL_IN, TOTAL_OUT = (
+    "rate",
+    "rate_in",
+    "rate_out",
+    "flow",
+    "total_in",
+    "total_out",
+)
+WAIT, MINUTES_LEFT, GAP = "wait_minutes", "minutes_left", "gap"
+_occasional, _unlisted = partial(Figure, occasional=True), partial(Figure, occasional=True, listed=False)
 FIGURES = {
     COUNT: Figure("People", "people", 1, metric="people", adds_up=True),
-    "density": Figure("Mean per m²", "per m²", 2, "{}/m²", "Persons per m²"),
-    "peak_density": Figure("Peak per m²", "per m² at the peak", 2, "peak {}", "Persons per m²"),
+    DENSITY: Figure("Mean per m²", "per m²", 2, "{}/m²", "Persons per m²"),
+    PEAK_DENSITY: Figure("Peak per m²", "per m² at the peak", 2, "peak {}", "Persons per m²"),
     COUNT_LOW: Figure("At least", "people", 1, metric="people_low", listed=False, adds_up=True),
     COUNT_HIGH: Figure("At most", "people", 1, metric="people_high", listed=False, adds_up=True),
+    SPEED: _occasional("Speed", "m/s", 2, chart="Metres a second", worst="min"),
+    DIRECTION: _unlisted("Direction", "degrees", 0),
+    AGAINST: _unlisted("Against the main direction", "of those who move", 2),
+    WRONG_WAY: _unlisted("The wrong way", "people", 1),
+    TOGETHER: _unlisted("Speed as a body", "m/s", 2),
+    WAIT: _occasional("Waiting time", "minutes’ wait", 1, "wait {} min"),
+    MINUTES_LEFT: _unlisted("Time to critical", "minutes", 1, worst="min"),
+    RATE: _occasional("Across a minute", "across a minute", 1, chart="People a minute"),
+    RATE_IN: _occasional("In a minute", "in a minute", 1, "{} in", "People a minute"),
+    RATE_OUT: _occasional("Out a minute", "out a minute", 1, "{} out", "People a minute"),
+    FLOW: _occasional("Per metre and minute", "per metre and minute", 1, "{}/m"),
+    TOTAL_IN: _unlisted("In so far", "people", 1),
+    TOTAL_OUT: _unlisted("Out so far", "people", 1),
+    "crossed_in": _unlisted("In", "people in", 3, worst="sum", step_of=TOTAL_IN),
+    "crossed_out": _unlisted("Out", "people out", 3, worst="sum", step_of=TOTAL_OUT),
+    GAP: _unlisted("Has a gap", "", 0),
 }
 
 

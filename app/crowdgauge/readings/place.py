@@ -11,6 +11,9 @@ WHOLE_FRAME = "all"
 class Sort(StrEnum):
     CAMERA = "camera"
     GROUP = "group"
+    LINE = "line"
+    """Its count is of those who are at it now."""
+    OCCUPANCY = "occupancy"
     NODE = "node"
     PART = "part"
     """Of this program or computer, such as its disk."""
@@ -23,11 +26,15 @@ class Place:
     node: str = ""
     """The other computer that counts it and judges its alarms, if one does."""
     sort: Sort = field(default=Sort.CAMERA, compare=False)
-    """The record does not keep it, and need not: a venue's names all differ."""
+    """It plays no part in telling places apart: a venue's names all differ."""
 
     @classmethod
     def of_group(cls, name: str) -> Self:
         return cls(name, "total", sort=Sort.GROUP)
+
+    @classmethod
+    def of_occupancy(cls, name: str) -> Self:
+        return cls(name, "inside", sort=Sort.OCCUPANCY)
 
     @property
     def whole(self) -> Self:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-from crowdgauge.readings.figures import COUNT, FIGURES, Figures, Limits, listed_figures
-from crowdgauge.readings.place import Place
+from crowdgauge.readings.figures import COUNT, FIGURES, RATE, Figures, Limits, listed_figures
+from crowdgauge.readings.place import Place, Sort
 from crowdgauge.readings.states import RISING, Level, Origin, Status, Unknown, worst
 
 MAX_AGE_S = 3.0
@@ -36,12 +36,24 @@ class Reading:
         return None if isinstance(found, Unknown) else found
 
     def values(self) -> dict[str, float | None]:
-        return {key: self.value(key) for key in FIGURES}
+        return {
+            key: self.value(key)
+            for key, each in FIGURES.items()
+            if key in self.figures or not each.occasional
+        }
 
     def stored(self) -> dict[str, Any]:
         """As the record and the messages have it."""
-        limits = {key: self.limits.get(key) for key in listed_figures()} if self.limits else None
-        state = {"status": self.status, "level": self.level, "limits": limits, "age_s": self.age_s}
+        limits = {key: None for key, each in listed_figures().items() if not each.occasional} | {
+            **self.limits
+        }
+        state: dict[str, object] = {
+            "status": self.status,
+            "level": self.level,
+            "limits": limits if self.limits else None,
+            "age_s": self.age_s,
+        }
+        state |= {"sort": self.place.sort} if self.place.sort in (Sort.LINE, Sort.OCCUPANCY) else {}
         return self.place.stored | self.values() | state | {"model": self.model, "origin": self.origin}
 
     def blanked(self, why: Unknown, age_s: float | None) -> Self:
@@ -101,12 +113,14 @@ class Reading:
         }
         texts = {key: f"{figure.number(value)} {figure.unit}" for key, (figure, value) in known.items()}
         texts[COUNT] = "1 person" if round(self.count) == 1 else texts[COUNT]
+        if self.place.sort is Sort.LINE:
+            texts[COUNT] = texts.pop(RATE, "its rate is unknown")
         step = RISING.index(level) - 1 if level in RISING else -1
         if step < 0 or not (shares := self.shares_of_limits(step)):
             return ", ".join(texts.values())
         key = max(shares, key=lambda each: shares[each])
         limit, capacity = self.limits[key][step], self.limits[key][-1]
         if key != COUNT:
-            return f"{texts[COUNT]}, {texts[key]}, limit {limit:g}"
+            return ", ".join(filter(None, [texts[COUNT], texts.get(key), f"limit {limit:g}"]))
         share = "" if level is Level.CRITICAL else f"limit {limit / capacity:.0%} of "
         return f"{texts[COUNT]}, {share}capacity {capacity:,.0f}"

@@ -19,6 +19,10 @@ class Status(StrEnum):
     MOVED = "moved"
     ERROR = "error"
     ENDED = "ended"
+    # These leave only some figure of motion unknown, and never a count.
+    UNCALIBRATED = "uncalibrated"
+    FEW_FRAMES = "few_frames"
+    NOBODY = "nobody"
 
 
 class Level(StrEnum):

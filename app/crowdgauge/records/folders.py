@@ -127,6 +127,7 @@ class LogFolders:
         self._diagnostics.close()
         self._diagnostics.enter_context(diagnostics.kept_in(opened.path))
         self._outbox.load(opened.path)
+        self._station.restore_occupancies(opened.earlier_inside)
         standing = self._station.snapshot().alarms.standing
         present = {each.subject.as_recorded() for each in (*standing, *self._unwritten)}
         opened.write(

@@ -14,7 +14,7 @@ import platformdirs
 
 from crowdgauge.alarms.events import Event
 from crowdgauge.records import csv_log, retention
-from crowdgauge.records.record import FILE_NAME, Entry, alarm_events, append, open_record
+from crowdgauge.records.record import FILE_NAME, Entry, alarm_events, append, last_inside, open_record
 from crowdgauge_engine.errors import UserError
 
 MAX_WAITING_ROWS, _ROWS_AT_ONCE = 200_000, 5000
@@ -61,7 +61,7 @@ class LogFolder:
                 path.mkdir(parents=True, exist_ok=True)
                 held.enter_context(filelock.FileLock(path / "record.lock", timeout=0, thread_local=False))
                 record = held.enter_context(closing(open_record(path)))
-                self.earlier_events = alarm_events(record)
+                self.earlier_events, self.earlier_inside = alarm_events(record), last_inside(record)
                 self._record, self._file_id = record, file.stat().st_ino
             except filelock.Timeout:
                 raise FolderInUse(

@@ -11,11 +11,23 @@ from typing import TypeAlias
 from crowdgauge.alarms.events import Change, Event, Subject
 from crowdgauge.alarms.kinds import Kind
 from crowdgauge.clock import local_time
-from crowdgauge.readings import Level, Origin, Place, Reading
+from crowdgauge.readings import (
+    SPEED,
+    TOTAL_IN,
+    Level,
+    Origin,
+    Place,
+    Reading,
+    Sort,
+    Status,
+    Unknown,
+    movement_word,
+)
 from crowdgauge.records.schema import SCHEMA_VERSION, migrate
 from crowdgauge_engine.errors import UserError
 
 FILE_NAME = "record.sqlite"
+_LOGS = {Sort.LINE: "lines", Sort.OCCUPANCY: "occupancy"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,10 +106,37 @@ def alarm_events(record: sqlite3.Connection) -> list[Event]:
     ]
 
 
+def last_inside(record: sqlite3.Connection) -> dict[str, tuple[float, float]]:
+    """For each live occupancy: when it was last known, and its people then."""
+    found: dict[str, tuple[float, float]] = {}
+    for (name,) in record.execute("SELECT DISTINCT camera FROM csv_files WHERE log = 'occupancy'").fetchall():
+        last = record.execute(
+            """SELECT unix_s, count FROM readings WHERE camera = ? AND log = 'occupancy' AND origin = 'live'
+               AND count IS NOT NULL ORDER BY unix_s DESC LIMIT 1""",
+            (name,),
+        ).fetchone()
+        found |= {name: (last[0], last[1])} if last else {}
+    return found
+
+
 def _append_row(record: sqlite3.Connection, row: Row) -> None:
     values = row.reading.stored() | {"in_csv": row.in_csv}
     values |= {"unix_s": int(row.time.timestamp()), "time": row.time.isoformat(timespec="seconds")}
-    limits = values.pop("limits")
+    limits, log, reading = values.pop("limits"), _LOGS.get(row.reading.place.sort, "counts"), row.reading
+    values.pop("sort", None)
+    values |= {"log": log}
+    if (
+        motion := reading.figures.get(TOTAL_IN if log == "lines" else SPEED, None)
+    ) is not None or log == "lines":
+        why = reading.unknown or motion
+        values |= {
+            "motion": why.status
+            if isinstance(why, Unknown)
+            else Status.OK
+            if why is not None
+            else Status.FEW_FRAMES
+        }
+        values |= {"movement": movement_word(reading) or None}
     insertion = f"INSERT INTO readings ({', '.join(values)}) VALUES (:{', :'.join(values)})"
     row_id = record.execute(insertion, values).lastrowid
     record.execute(
@@ -105,9 +144,9 @@ def _append_row(record: sqlite3.Connection, row: Row) -> None:
            (SELECT limits FROM limits WHERE camera = :camera AND zone = :zone ORDER BY id DESC LIMIT 1)""",
         values | {"limits": limits and json.dumps(limits)},
     )
-    if row.in_csv:
+    for each in [log, *["motion"] * (log == "counts" and "motion" in values)] if row.in_csv else ():
         record.execute(
-            """INSERT INTO csv_files (camera, day, first_id, last_id) VALUES (?, ?, ?, ?)
+            """INSERT INTO csv_files (camera, day, first_id, last_id, log) VALUES (?, ?, ?, ?, ?)
                ON CONFLICT DO UPDATE SET last_id = excluded.last_id""",
-            (values["camera"], row.time.date().isoformat(), row_id, row_id),
+            (values["camera"], row.time.date().isoformat(), row_id, row_id, each),
         )

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
-from crowdgauge.records.csv_log import csv_path
+from crowdgauge.records.csv_log import LOGS, csv_path
 
 _ROWS_AT_ONCE = 5000
 
@@ -19,7 +19,7 @@ def prune(record: sqlite3.Connection, folder: Path, cameras: Collection[str], to
         logged = [
             day
             for (day,) in record.execute(
-                "SELECT day FROM csv_files WHERE camera = ? AND day < ? ORDER BY day DESC",
+                "SELECT DISTINCT day FROM csv_files WHERE camera = ? AND day < ? ORDER BY day DESC",
                 (camera, today.isoformat()),
             )
         ]
@@ -40,7 +40,8 @@ def prune(record: sqlite3.Connection, folder: Path, cameras: Collection[str], to
                 )
             if len(zones) < _ROWS_AT_ONCE:
                 for day in logged[days:]:
-                    csv_path(folder, camera, day).unlink(missing_ok=True)
+                    for log in LOGS:
+                        csv_path(folder, camera, day, log).unlink(missing_ok=True)
                     record.execute("DELETE FROM csv_files WHERE camera = ? AND day = ?", (camera, day))
         return True
     return False

@@ -85,11 +85,32 @@ CREATE INDEX csv_files_behind ON csv_files (camera, day) WHERE written_id < last
 CREATE INDEX settings_by_topic ON settings (topic);
 """
 
-_RANGES = ""
-"""Their columns come from the table of figures."""
+# The columns of new figures come from their table.
+_RANGES_AND_MOTION = """
+ALTER TABLE readings ADD log TEXT NOT NULL DEFAULT 'counts';
+ALTER TABLE readings ADD motion TEXT;
+ALTER TABLE readings ADD movement TEXT;
+-- The level, model and origin of a minute in which they never changed, and every row had a count.
+ALTER TABLE minutes ADD alike TEXT;
+ALTER TABLE csv_files RENAME TO counts_files;
+CREATE TABLE csv_files (
+    camera TEXT NOT NULL,
+    day TEXT NOT NULL,
+    first_id INTEGER NOT NULL,
+    last_id INTEGER NOT NULL,
+    written_id INTEGER NOT NULL DEFAULT 0,
+    written_bytes INTEGER NOT NULL DEFAULT 0,
+    log TEXT NOT NULL DEFAULT 'counts',
+    PRIMARY KEY (camera, day, log)
+);
+INSERT INTO csv_files SELECT *, 'counts' FROM counts_files;
+DROP TABLE counts_files;
+CREATE INDEX csv_files_behind ON csv_files (camera, day) WHERE written_id < last_id;
+"""
 
-MIGRATIONS = (_READINGS, _ALARMS_LIMITS_AND_MINUTES, _FOR_WEEKS, _RANGES)
+MIGRATIONS = (_READINGS, _ALARMS_LIMITS_AND_MINUTES, _FOR_WEEKS, _RANGES_AND_MOTION)
 SCHEMA_VERSION = len(MIGRATIONS)
+_KEPT = {"max": "max({0}, new.{0})", "min": "min({0}, new.{0})", "sum": "{0} + new.{0}"}
 
 
 def figures_in(record: sqlite3.Connection) -> list[str]:
@@ -104,13 +125,16 @@ def migrate(record: sqlite3.Connection, found: int) -> None:
     new = [key for key in FIGURES if key not in figures_in(record)]
     added = (f"ALTER TABLE {table} ADD {key} REAL;" for key in new for table in ("readings", "minutes"))
     worst = (
-        f"{key} = coalesce({each.worst}({key}, new.{key}), {key}, new.{key})" for key, each in FIGURES.items()
+        f"{key} = coalesce({_KEPT[each.worst].format(key)}, {key}, new.{key})"
+        for key, each in FIGURES.items()
     )
     record.executescript(f"""
         BEGIN; {"".join(added)} {"DROP TRIGGER IF EXISTS reading_into_minute;" * bool(new)}
         CREATE TRIGGER IF NOT EXISTS reading_into_minute AFTER INSERT ON readings BEGIN
-            INSERT INTO minutes (camera, zone, unix_s, known_s, {", ".join(FIGURES)})
+            INSERT INTO minutes (camera, zone, unix_s, known_s, alike, {", ".join(FIGURES)})
             VALUES (new.camera, new.zone, new.unix_s / 60 * 60, new.count IS NOT NULL,
+                    iif(new.count IS NULL, NULL, json_array(new.level, new.model, new.origin)),
                     new.{", new.".join(FIGURES)})
-            ON CONFLICT DO UPDATE SET known_s = known_s + excluded.known_s, {", ".join(worst)};
+            ON CONFLICT DO UPDATE SET known_s = known_s + excluded.known_s,
+                alike = iif(alike = excluded.alike, alike, NULL), {", ".join(worst)};
         END; COMMIT;""")

@@ -94,7 +94,7 @@ class OpenVenue:
         self._passing.discard(camera.source if camera else None)
         places = {}
         if camera and before:
-            zones = {zone.name: zone.name for zone in before.zones} if renamed is None else renamed
+            zones = {each: each for each in before.drawn_names} if renamed is None else renamed
             places = {
                 Place(before.name, old): Place(camera.name, new)
                 for old, new in {**zones, WHOLE_FRAME: WHOLE_FRAME}.items()

@@ -17,7 +17,7 @@ class Snapshot:
     steady_s: float
     views: tuple[CameraView, ...]
     readings: tuple[Reading, ...]
-    """Those of the views, then the groups' totals."""
+    """Those of the views, with their lines; then the groups and the occupancies."""
     nodes: NodesState
     alarms: AlarmState
     held_levels: Mapping[Place, Level]

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 
 from crowdgauge.alarms.events import Alarm, Event, Subject
 from crowdgauge.alarms.kinds import Kind
@@ -15,12 +16,14 @@ from crowdgauge.counting.live_camera import LiveCamera
 from crowdgauge.counting.scheduler import Scheduler
 from crowdgauge.health import BROKER, OVERLOAD, Alarming, Health
 from crowdgauge.measuring.figures import total
+from crowdgauge.measuring.forecast import Forecasts
 from crowdgauge.measuring.trend import Trends
 from crowdgauge.nodes.messages import SEEN_CLEAR, Command
 from crowdgauge.nodes.mirror import obey
 from crowdgauge.nodes.watched_nodes import WatchedNodes
 from crowdgauge.readings import Level, Origin, Place, Sort, Status
 from crowdgauge.sight.landmarks import Landmarks
+from crowdgauge.station.occupancies import Occupancies, members_among
 from crowdgauge.station.snapshot import Snapshot
 from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.model import EMPTY_VENUE, Venue
@@ -50,6 +53,7 @@ class Station:
         self._alarms = Alarms(clock, self._announce)
         self._nodes = WatchedNodes(self._alarms, clock)
         self._levels, self._held_levels, self._trends = SteadyLevels(), dict[Place, Level](), Trends()
+        self._forecasts, self._occupancies = Forecasts(), Occupancies()
         self._statements: dict[str, str] = {}
         self._counting = Scheduler(counter, careful, clock, self.health)
         self._judging = self.health.repeat("Alarms", self._judge, vital=True)
@@ -63,13 +67,20 @@ class Station:
             venue, now_s, models_for = self._venue, self.clock.steady_s(), self._counting.counters.models
             cameras, parts = self._counting.cameras, self.health.parts()
             views = tuple(each.view(venue, models_for(each.settings.model), now_s) for each in cameras)
-            readings = [reading for view in views for reading in view.readings]
-            for group in venue.groups:
-                members = [each for each in readings if (each.place.name, each.place.zone) in group.zones]
-                readings.append(total(Place.of_group(group.name), members, group.limits))
+            nodes, foreseen = self._nodes.state(), self._forecasts.foreseen
+            if self._forecasts.minutes_left:
+                views = tuple(replace(each, readings=tuple(map(foreseen, each.readings))) for each in views)
+            readings = [reading for view in views for reading in (*view.readings, *view.lines)]
+            if venue.groups or venue.occupancies:
+                known = [*readings, *nodes.readings]
+                sums = [
+                    total(Place.of_group(each.name), members_among(each.zones, known), each.limits)
+                    for each in venue.groups
+                ]
+                readings += map(foreseen, [*sums, *self._occupancies.readings(venue, known)])
             return Snapshot(
                 *(venue, self.clock.unix_s(), now_s, views, tuple(readings)),
-                *(self._nodes.state(), self._alarms.state(), self._held_levels, self._trends.directions),
+                *(nodes, self._alarms.state(), self._held_levels, self._trends.directions),
                 problems={part: each.problem.reason for part, each in parts.items() if each.problem},
                 stuck=self.health.stuck(),
                 statements=self._statements,
@@ -101,6 +112,7 @@ class Station:
             self._venue, self._counting.cameras = venue, tuple(cameras)
             self._nodes.watch(venue.nodes)
             self._alarms.rename(renamed or {})
+            self._occupancies.rename(renamed or {})
             self._judge()
         for each in spare:
             each.camera.close()
@@ -137,14 +149,33 @@ class Station:
         with self._lock:
             self._alarms.restore(events)
 
+    def restore_occupancies(self, earlier: Mapping[str, tuple[float, float]]) -> None:
+        with self._lock:
+            self._occupancies.restore(earlier)
+
+    def correct_occupancy(self, name: str, people: int, who: str, note: str = "") -> None:
+        who = require_name(who)
+        with self._lock:
+            if (inside := self._occupancies.of(name)) is None:
+                raise UserError(f"{name} is not counted here.")
+            said = (
+                f"{who} corrected it from {inside.people:,.0f} to {people:,} at "
+                f"{local_time(self.clock.unix_s()):%H:%M:%S}"
+            )
+            inside.set_to(people)
+            self.state(f"Inside {name}", f"{said}: {note.strip()}" if note.strip() else said)
+
     def seen_clear(self, place: Place, who: str, note: str = "") -> None:
         """Somebody can see that nothing hides that zone, or that camera's whole view."""
         who, note = require_name(who), note.strip()
         with self._lock:
             if place.node:
                 self._nodes.tell_seen_clear(place, who, note)
-            elif place in self._venue.places and (live := self._camera(place.name)):
-                zones = {zone.name: zone for zone in live.settings.zones}
+            elif place in self._venue.places + self._venue.lines and (live := self._camera(place.name)):
+                zones = {
+                    zone.name: zone
+                    for zone in (*live.settings.zones, *(each.strip for each in live.settings.lines))
+                }
                 live.counting.seen_clear.put(zones.get(place.zone))
             else:
                 raise UserError(f"{place} is not watched here.")
@@ -213,4 +244,7 @@ class Station:
             raised = self._alarms.state().raised.values()
             self._held_levels = self._levels.of(now.everything, raised, now.steady_s)
             self._trends.follow(now.everything, now.steady_s)
+            self._forecasts.follow(now.readings, now.steady_s)
+            for name in self._occupancies.follow(now.venue, now.everything, now.unix_s, now.steady_s):
+                self.state(f"Inside {name}", f"reset to 0 on {local_time(now.unix_s):%d %B}")
         return _JUDGE_EVERY_S

@@ -100,6 +100,7 @@ class MainWindow(QMainWindow):
             action.setEnabled(current is not None)
         for action in self.menus.need_zones:
             action.setEnabled(bool(snapshot.everything))
+        self.menus.correct.setEnabled(bool(snapshot.venue.occupancies))
         name = current.settings.name if current and self.dashboard.single else self.venue.title
         self.setWindowTitle(f"{name} – Crowdgauge" if name else "Crowdgauge")
 

@@ -9,6 +9,7 @@ from PyQt6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar, QWidget
 from crowdgauge.presenting import wording
 from crowdgauge.service.open_venue import OpenVenue
 from crowdgauge.station.station import Station
+from crowdgauge.ui.alarms.correction import CorrectionForm
 from crowdgauge.ui.alarms.seen_clear import SeenClearForm
 from crowdgauge.ui.alarms.shelving import ShelveForm
 from crowdgauge.ui.file_dialogs import ask_for_folder
@@ -18,7 +19,7 @@ from crowdgauge.ui.manual import show_manual
 from crowdgauge.ui.pages import Pages
 from crowdgauge.ui.preferences import Preferences
 from crowdgauge.ui.setup.alarm_settings import AlarmSettingsForm
-from crowdgauge.ui.setup.group_form import GroupForm
+from crowdgauge.ui.setup.group_form import GroupForm, OccupancyForm
 from crowdgauge.ui.sources import Sources
 from crowdgauge.ui.text import message
 from crowdgauge.venue.camera import CameraSettings
@@ -85,7 +86,13 @@ class Menus:
             add("&Shelve an alarm…", "", partial(ShelveForm, window, station, preferences)),
             add("Alarm s&ettings…", "", partial(AlarmSettingsForm, window, venue)),
         ]
-        self.need_cameras.append(add("&Groups of zones…", "", partial(GroupForm, window, venue)))
+        self.need_zones += [
+            add("&Groups of zones…", "", lambda: GroupForm(window, venue, station.snapshot())),
+            add("&People inside…", "", lambda: OccupancyForm(window, venue, station.snapshot())),
+        ]
+        self.correct = add(
+            "C&orrect the people inside…", "", partial(CorrectionForm, window, station, preferences)
+        )
 
     def add_log(self, pages: Pages, switch_csv: _Act, choose_folder: _Act, open_folder: _Act) -> None:
         add, read = self._menu("&Log"), partial(show_viewer, parent=self._window)

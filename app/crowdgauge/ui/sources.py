@@ -71,7 +71,10 @@ class Sources:
     def remove(self, camera: CameraSettings) -> None:
         with reporting(self._window):
             self._venue.venue.with_camera(None, camera.name)
-            drawn = bool(camera.zones or camera.masks or camera.calibration) and not self._venue.is_drill
+            drawn = (
+                bool(camera.zones or camera.lines or camera.masks or camera.calibration)
+                and not self._venue.is_drill
+            )
             warning = (
                 f"Remove {camera.name} from the venue, with its zones and calibration?" if drawn else None
             )

@@ -1,16 +1,15 @@
 """A camera's settings, with its zones and masks."""
 
+import math
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import (
     Field,
     InstanceOf,
-    TypeAdapter,
     ValidationInfo,
-    WrapValidator,
     field_serializer,
     field_validator,
     model_validator,
@@ -22,55 +21,24 @@ from crowdgauge.capture.shape import Shape
 from crowdgauge.capture.source import Source, parse_source
 from crowdgauge.measuring.gauge import Gauge, gauge_for
 from crowdgauge.measuring.geometry import Polygon, turned
-from crowdgauge.readings import WHOLE_FRAME, Steps
+from crowdgauge.readings import FLOW, RATE, Limits
 from crowdgauge.sight.landmarks import Landmarks
 from crowdgauge.venue.accuracy import Accuracy, Model, Previous, Scale
 from crowdgauge.venue.calibration import Calibration
 from crowdgauge.venue.fields import (
     Aspect,
-    Capacity,
-    DensitySteps,
     Fingerprint,
     Name,
-    Outline,
     Settings,
     Variable,
     ratio_of,
     require_distinct,
 )
+from crowdgauge.venue.shapes import Line, Mask, Zone
 from crowdgauge_engine.errors import UserError
 
-NO_LIMITS = "none"
-_STEPS: TypeAdapter[Steps] = TypeAdapter(DensitySteps)
 _USUAL_GRID = (90, 160)
 _MIN_MEASURED_M2 = 1.0
-
-# Not a plain union, whose errors would speak of the form that was not meant.
-_PresetOrSteps = Annotated[
-    str | Steps,
-    WrapValidator(lambda value, _: value if isinstance(value, str) else _STEPS.validate_python(value)),
-]
-
-
-class Zone(Settings):
-    name: Name
-    polygon: Outline = Field(description="Corners around the heads, as fractions of the frame")
-    on_floor: bool = Field(default=False, strict=True, description="The corners are on the floor instead")
-    area_m2: float | None = Field(default=None, gt=0, strict=True, description="The floor that it covers")
-    capacity: Capacity | None = None
-    limits: _PresetOrSteps = "standing"
-    peak_limits: _PresetOrSteps | None = Field(default=None, description="The same as `limits` unless given")
-
-    @field_validator("name")
-    @classmethod
-    def _not_reserved(cls, name: str) -> str:
-        if name.casefold() == WHOLE_FRAME:
-            raise ValueError(f"“{WHOLE_FRAME}” is the name of the whole frame")
-        return name
-
-
-class Mask(Settings):
-    polygon: Outline
 
 
 class CameraSettings(Settings):
@@ -89,6 +57,10 @@ class CameraSettings(Settings):
     calibration: Calibration | None = None
     zones: tuple[Zone, ...] = Field(default=(), alias="zone")
     masks: tuple[Mask, ...] = Field(default=(), alias="mask")
+    lines: tuple[Line, ...] = Field(default=(), alias="line", max_length=50)
+    motion: bool | None = Field(
+        default=None, strict=True, description="Unless given, on where anything needs it"
+    )
 
     @field_validator("source", mode="before")
     @classmethod
@@ -116,7 +88,19 @@ class CameraSettings(Settings):
     @model_validator(mode="after")
     def _zones_can_be_measured(self) -> Self:
         require_distinct((zone.name for zone in self.zones), "zones")
+        require_distinct(self.drawn_names, "zones or lines")
+        if self.motion is False and self._needs_motion:
+            raise ValueError("lines and one-way zones need motion, which is switched off")
+        for line in self.lines:
+            if line.flow_limits and not self.length_m(line):
+                raise ValueError(
+                    f"line “{line.name}” has limits per metre, which need a calibration that reaches it"
+                )
         for zone in self.zones:
+            if zone.queue_for not in (None, *(each.name for each in self.lines)):
+                raise ValueError(
+                    f"zone “{zone.name}” queues for “{zone.queue_for}”, which is no line of its camera"
+                )
             gauge = self.gauge(zone)
             if self.masks and not gauge.shares.any():
                 raise ValueError(f"zone “{zone.name}” lies wholly under a mask")
@@ -126,6 +110,30 @@ class CameraSettings(Settings):
                     "it is too small, or too near the horizon"
                 )
         return self
+
+    @property
+    def drawn_names(self) -> list[str]:
+        return [each.name for each in self.zones] + [each.name for each in self.lines]
+
+    @property
+    def measures_motion(self) -> bool:
+        return self._needs_motion or bool(
+            self.zones and (self.calibration if self.motion is None else self.motion)
+        )
+
+    @property
+    def _needs_motion(self) -> bool:
+        return bool(self.lines) or any(zone.one_way is not None for zone in self.zones)
+
+    def length_m(self, line: Line) -> float | None:
+        if self.calibration is None:
+            return None
+        ends_m, frame_m2 = self.calibration.floor.under_heads(line.points)
+        return math.dist(*ends_m) if frame_m2.all() else None
+
+    @staticmethod
+    def limits_of(line: Line) -> Limits:
+        return {key: steps for key, steps in ((RATE, line.rate_limits), (FLOW, line.flow_limits)) if steps}
 
     @property
     def link(self) -> Link:
@@ -138,17 +146,24 @@ class CameraSettings(Settings):
         """
         if not degrees % 360:
             return self
-        zones, masks = (
-            tuple(each.changed(polygon=turned(each.polygon, degrees)) for each in drawn)
-            for drawn in (self.zones, self.masks)
+        masks = tuple(each.changed(polygon=turned(each.polygon, degrees)) for each in self.masks)
+        zones = tuple(
+            each.changed(
+                polygon=turned(each.polygon, degrees),
+                one_way=None if each.one_way is None else (each.one_way + degrees) % 360,
+            )
+            for each in self.zones
         )
+        lines = tuple(each.changed(points=turned(each.points, degrees)) for each in self.lines)
         if calibration := self.calibration:
             aspect = round(1 / calibration.aspect, 12) if degrees % 180 else calibration.aspect
             calibration = calibration.changed(corners=turned(calibration.corners, degrees), aspect=aspect)
-        return self.changed(zones=zones, masks=masks, calibration=calibration)
+        return self.changed(zones=zones, masks=masks, lines=lines, calibration=calibration)
 
     def with_drawing_of(self, other: "CameraSettings") -> Self:
-        return self.changed(zones=other.zones, masks=other.masks, calibration=other.calibration)
+        return self.changed(
+            zones=other.zones, masks=other.masks, lines=other.lines, calibration=other.calibration
+        )
 
     def as_sent(self, picture: NDArray[Any]) -> NDArray[Any]:
         """Turned back to how the camera sends it."""

@@ -97,7 +97,9 @@ Outline = Annotated[
     Field(min_length=3, max_length=200),
     AfterValidator(_encloses_something),
 ]
+_Positive = Annotated[float, Field(gt=0, le=100_000, strict=True)]
 _PerSquareMetre = Annotated[float, Field(gt=0, le=12, strict=True)]
 """No crowd is denser, so a higher limit would never be reached."""
 DensitySteps = Annotated[tuple[_PerSquareMetre, _PerSquareMetre, _PerSquareMetre], AfterValidator(_in_order)]
+RateSteps = Annotated[tuple[_Positive, _Positive, _Positive], AfterValidator(_in_order)]
 Capacity = Annotated[int, Field(gt=0, strict=True)]

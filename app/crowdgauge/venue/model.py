@@ -1,18 +1,34 @@
 """A venue's settings. Errors and bounds come from these models alone."""
 
+import re
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, StringConstraints, field_validator, model_validator
 
-from crowdgauge.readings import COUNT, WHOLE_FRAME, Level, Limits, Origin, Place, Steps
-from crowdgauge.venue.camera import NO_LIMITS, CameraSettings, Zone
+from crowdgauge.readings import (
+    COUNT,
+    DENSITY,
+    PEAK_DENSITY,
+    WHOLE_FRAME,
+    Level,
+    Limits,
+    Origin,
+    Place,
+    Sort,
+    Steps,
+)
+from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.fields import Capacity, DensitySteps, Name, Settings, require_distinct
 from crowdgauge.venue.hours import Hours
 from crowdgauge.venue.links import MetricsSettings, MqttSettings, Webhook
+from crowdgauge.venue.shapes import NO_LIMITS, Zone
 from crowdgauge_engine.errors import UserError
 
 Member: TypeAlias = tuple[str, str]
+_Camera = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=101)]
+"""Its name, or node/name for one of a watched node."""
+NEVER = "never"
 MAX_CAMERAS, MAX_OUTLINES = 256, 2000
 PRESETS: dict[str, Steps] = {"standing": (2.0, 4.0, 5.0), "walkway": (1.0, 2.0, 3.0)}
 
@@ -53,7 +69,7 @@ class Group(Settings):
     """Zones that the user knows not to overlap, and so may be added up."""
 
     name: Name
-    zones: tuple[tuple[Name, Name], ...] = Field(
+    zones: tuple[tuple[_Camera, Name], ...] = Field(
         min_length=1, description="Each a camera's name and a zone's"
     )
     capacity: Capacity | None = None
@@ -74,6 +90,37 @@ class Group(Settings):
         return _by_capacity(self.capacity)
 
 
+class Occupancy(Settings):
+    """A place whose people are counted at its doors."""
+
+    name: Name
+    lines: tuple[tuple[_Camera, Name], ...] = Field(
+        min_length=1, description="Each with its arrow pointing inside"
+    )
+    capacity: Capacity | None = None
+    reset: str = Field(default="04:00", description="The time of day at which it is empty, or never")
+
+    @field_validator("lines")
+    @classmethod
+    def _each_once(cls, lines: tuple[Member, ...]) -> tuple[Member, ...]:
+        if len(set(lines)) < len(lines):
+            raise ValueError("a door would be counted twice")
+        return lines
+
+    @field_validator("reset", mode="before")
+    @classmethod
+    def _a_time(cls, reset: object) -> str:
+        if found := re.fullmatch(r"([01]?\d|2[0-3])[:.]([0-5]\d)(:00)?", str(reset).strip()):
+            return f"{found[1]:0>2}:{found[2]}"
+        if str(reset).strip().lower() != NEVER:
+            raise ValueError(f'write a time such as "04:00", or "{NEVER}"')
+        return NEVER
+
+    @property
+    def limits(self) -> Limits:
+        return _by_capacity(self.capacity)
+
+
 class Venue(Settings):
     version: Literal[1]
     name: Name | None = None
@@ -84,6 +131,7 @@ class Venue(Settings):
     hours: Hours = Hours()
     cameras: tuple[CameraSettings, ...] = Field(default=(), alias="camera")
     groups: tuple[Group, ...] = Field(default=(), alias="group", max_length=500)
+    occupancies: tuple[Occupancy, ...] = Field(default=(), alias="occupancy", max_length=100)
     record: RecordSettings = RecordSettings()
     pictures: PictureSettings | None = Field(
         default=None, description="Of incidents. None are kept without it"
@@ -117,7 +165,7 @@ class Venue(Settings):
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
         require_distinct((camera.name for camera in self.cameras), "cameras")
-        require_distinct(self.names, "cameras or groups")
+        require_distinct(self.names, "cameras, groups or occupancies")
         for own in self.names:
             nodes = [node.casefold() for node in self.nodes]
             if own.casefold() in nodes or Place(own.casefold()).among(nodes).node:
@@ -131,9 +179,16 @@ class Venue(Settings):
                     raise ValueError(f"{key} of zone “{zone.name}”: “{name}” is not one of {known}")
         for group in self.groups:
             for camera, zone_name in set(group.zones) - {(each.name, each.zone) for each in self.places}:
-                raise ValueError(
-                    f"group “{group.name}”: there is no zone “{zone_name}” of a camera “{camera}”"
-                )
+                if not Place(camera).among(self.nodes).node:
+                    raise ValueError(
+                        f"group “{group.name}”: there is no zone “{zone_name}” of a camera “{camera}”"
+                    )
+        for occupancy in self.occupancies:
+            for camera, line in set(occupancy.lines) - {(each.name, each.zone) for each in self.lines}:
+                if not Place(camera).among(self.nodes).node:
+                    raise ValueError(
+                        f"occupancy “{occupancy.name}”: there is no line “{line}” of a camera “{camera}”"
+                    )
         return self
 
     @property
@@ -157,8 +212,14 @@ class Venue(Settings):
         ]
 
     @property
+    def lines(self) -> list[Place]:
+        return [
+            Place(camera.name, line.name, sort=Sort.LINE) for camera in self.cameras for line in camera.lines
+        ]
+
+    @property
     def names(self) -> list[str]:
-        return [camera.name for camera in self.cameras] + [group.name for group in self.groups]
+        return [each.name for named in (self.cameras, self.groups, self.occupancies) for each in named]
 
     @classmethod
     def from_file(cls, content: dict[str, Any], folder: Path) -> Self:
@@ -184,8 +245,8 @@ class Venue(Settings):
         return chosen
 
     def limits_of(self, camera: CameraSettings, zone: Zone) -> Limits:
-        chosen = {"density": zone.limits} if zone.area_m2 or camera.calibration else {}
-        chosen |= {"peak_density": zone.peak_limits or zone.limits} if camera.calibration else {}
+        chosen = {DENSITY: zone.limits} if zone.area_m2 or camera.calibration else {}
+        chosen |= {PEAK_DENSITY: zone.peak_limits or zone.limits} if camera.calibration else {}
         steps = {
             key: self.all_presets.get(each) if isinstance(each, str) else each for key, each in chosen.items()
         }
@@ -193,12 +254,15 @@ class Venue(Settings):
 
     def only(self, camera: CameraSettings) -> Self:
         """What bears on that camera alone: no other, no link to anywhere, and nothing that deletes."""
-        own = {(camera.name, each) for each in (WHOLE_FRAME, *(zone.name for zone in camera.zones))}
+        own = {(camera.name, each) for each in (WHOLE_FRAME, *camera.drawn_names)}
         kept = {
             key: getattr(self, key) for key in ("version", "name", "alarms", "presets", "hours", "pictures")
         }
         return self.checked(
-            cameras=[camera], groups=[each for each in self.groups if set(each.zones) <= own], **kept
+            cameras=[camera],
+            groups=[each for each in self.groups if set(each.zones) <= own],
+            occupancies=[each for each in self.occupancies if set(each.lines) <= own],
+            **kept,
         )
 
     @property
@@ -208,6 +272,10 @@ class Venue(Settings):
             for each in self.cameras
             for zone in each.zones
         }
+        zones |= {
+            Place(each.name, line.name): each.limits_of(line) for each in self.cameras for line in each.lines
+        }
+        zones |= {Place.of_occupancy(each.name): each.limits for each in self.occupancies}
         return zones | {Place.of_group(each.name): each.limits for each in self.groups}
 
     def with_camera(
@@ -229,7 +297,11 @@ class Venue(Settings):
             return (camera.name, (renamed or {}).get(member[1], member[1])) if camera and own else member
 
         groups = [group.changed(zones=list(map(followed, group.zones))) for group in self.groups]
-        return self.changed(cameras=[each for each in cameras if each], groups=groups)
+        return self.changed(
+            cameras=[each for each in cameras if each],
+            groups=groups,
+            occupancies=[each.changed(lines=list(map(followed, each.lines))) for each in self.occupancies],
+        )
 
 
 EMPTY_VENUE = Venue(version=1)

@@ -129,7 +129,7 @@ def _merge_tables(
         return any(
             entry[key] == other[key]
             for other in others
-            for key in entry.keys() & {"name", "polygon", "source"}
+            for key in entry.keys() & {"name", "polygon", "points", "source"}
         )
 
     before: list[dict[str, Any]] = []

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from crowdgauge.capture.source import parse_source
 from crowdgauge.measuring.figures import measure
 from crowdgauge.venue.calibration import Calibration
-from crowdgauge.venue.camera import CameraSettings, Mask, Zone
+from crowdgauge.venue.camera import CameraSettings
+from crowdgauge.venue.shapes import Mask, Zone
 from crowdgauge_engine.errors import UserError
 from crowdgauge_training.learning.targets import density_target
 from crowdgauge_training.simulation.crowd import BARRIER_Y_M, Crowd

@@ -7,10 +7,10 @@ from crowdgauge.capture.login import Login
 from crowdgauge.capture.source import parse_source, with_login
 from crowdgauge.service.open_venue import OpenVenue
 from crowdgauge.station.station import Station
-from crowdgauge.venue.camera import Mask, Zone
 from crowdgauge.venue.hours import Hours
 from crowdgauge.venue.loading import camera_for, load_venue
 from crowdgauge.venue.saving import VenueFile
+from crowdgauge.venue.shapes import Mask, Zone
 from crowdgauge_engine.errors import UserError
 
 TEXT = """# The town hall

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from crowdgauge.capture.source import parse_source
 from crowdgauge.measuring.geometry import area, cell_shares
 from crowdgauge.readings import Level, Status
-from crowdgauge.venue.camera import CameraSettings, Zone
+from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.loading import load_venue
 from crowdgauge.venue.model import EMPTY_VENUE
+from crowdgauge.venue.shapes import Zone
 from crowdgauge_engine.errors import UserError
 from tests.rigs.readings import reading
 

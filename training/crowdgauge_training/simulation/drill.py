@@ -1,4 +1,6 @@
-"""The demo's script: three cameras, a surge at one, and a cable pulled at another. It repeats."""
+"""The demo's script: three cameras, a crush at one, a cable pulled at another, and a jam at the third. It
+repeats.
+"""
 
 from dataclasses import dataclass
 
@@ -33,11 +35,12 @@ class DrillCamera:
 
 
 _SURGE = ((0, 1.4), (8, 1.4), (15, 1.08), (19, 1.05), (24, 0.8), (50, 0.8), (65, 1.4))
+_JAM = ((0, 1.85), (30, 1.85), (40, 1.2), (65, 1.2), (80, 1.85))
 DRILL = {
     each.name: each
     for each in (
         DrillCamera("Main stage", DEMO_SEED, PinholeCamera(), 45, _SURGE),
         DrillCamera("North gate", DEMO_SEED + 100, PinholeCamera(7, 27, 70), 0, ((0, 1.75),), (12, 30)),
-        DrillCamera("Courtyard", DEMO_SEED + 101, PinholeCamera(10, 35, 72), 60, ((0, 1.85),)),
+        DrillCamera("Courtyard", DEMO_SEED + 101, PinholeCamera(10, 35, 72), 60, _JAM),
     )
 }

@@ -47,7 +47,8 @@ def load_span(folder: Path, span: Span | None, wanted: Place | None, last_s: int
                 recorded.end_s,
             )
         place = wanted if wanted in places else next(iter(places), Place(""))
-        past = Span(span.start_s, max(min(span.end_s, now_s), span.start_s + 1))
+        latest_s = max(now_s, archive.span.end_s if archive.span else 0)
+        past = Span(span.start_s, max(min(span.end_s, latest_s), span.start_s + 1))
         return Loaded(
             span,
             places,

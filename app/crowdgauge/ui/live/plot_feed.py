@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdgauge.history.archive import Span, open_archive
-from crowdgauge.readings import WHOLE_FRAME, Origin, Place, Reading
+from crowdgauge.readings import WHOLE_FRAME, Origin, Place, Reading, Sort
 from crowdgauge.ui.background import in_background
 from crowdgauge.ui.live.count_plot import CountPlot
 from crowdgauge.ui.live.recent_counts import SPAN_S, RecentCounts
@@ -35,7 +35,7 @@ class PlotFeed:
         self._plotted_for, before, self._recent = plotted_for, self._recent, {}
         for readings, span_s in ((local, SPAN_S), (remote, _REMOTE_SPAN_S)):
             by_camera = defaultdict(list)
-            for each in readings:
+            for each in (each for each in readings if each.place.sort is not Sort.LINE):
                 by_camera[each.place.node, each.place.name].append(each)
             for (node, name), own in by_camera.items():
                 series = (node, name, *(each.place.zone for each in own))

@@ -1,5 +1,6 @@
 """Paints a camera: its picture, the overlay, the zones, and why there is no count if there is none."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -7,8 +8,9 @@ from PyQt6.QtCore import QPointF, QRect, QRectF, QSize, Qt
 from PyQt6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPolygonF, QRegion
 
 from crowdgauge.counting.view import CameraView
-from crowdgauge.measuring.geometry import Polygon
+from crowdgauge.measuring.geometry import Point, Polygon
 from crowdgauge.presenting import wording
+from crowdgauge.presenting.arrows import line_strokes, zone_strokes
 from crowdgauge.presenting.overlay import overlay_bgra, without_people
 from crowdgauge.readings import Level, Origin, Status, Unknown
 from crowdgauge.ui import theme
@@ -51,6 +53,14 @@ def paint_mask(painter: QPainter, outline: QPolygonF) -> None:
     for brush in (QBrush(QColor(13, 17, 23, 130)), QBrush(QColor(theme.MUTED), Qt.BrushStyle.BDiagPattern)):
         painter.setBrush(brush)
         painter.drawPolygon(outline)
+
+
+def paint_strokes(painter: QPainter, picture: QRectF, strokes: Iterable[list[Point]], colour: str) -> None:
+    paths = [QPolygonF([picture.topLeft() + QPointF(*point) for point in each]) for each in strokes]
+    for ink, width in ((CHIP, 6), (QColor(colour), 3)):
+        painter.setPen(QPen(ink, width, cap=Qt.PenCapStyle.RoundCap, join=Qt.PenJoinStyle.RoundJoin))
+        for path in paths:
+            painter.drawPolyline(path)
 
 
 def paint_chip(
@@ -105,7 +115,7 @@ class Scene:
 
 def appearance(view: CameraView) -> tuple[object, ...]:
     """All that is shown of a camera, but for its frame."""
-    figures = [(reading.status, reading.count, reading.level) for reading in view.readings]
+    figures = [(reading.status, reading.count, reading.level) for reading in (*view.readings, *view.lines)]
     return (
         view.density,
         view.unknown,
@@ -155,7 +165,7 @@ def _paint_zones(painter: QPainter, picture: QRectF, view: CameraView, labelled:
     painter.setClipRect(picture)
     for mask in view.settings.masks:
         paint_mask(painter, outline_in(picture, mask.polygon))
-    chips = []
+    chips, size = [], (picture.width(), picture.height())
     for zone, reading in zip(view.settings.zones, view.readings[1:], strict=True):
         level = Level.UNKNOWN if reading.count is None else reading.level
         colour = theme.LEVELS[level] if level else theme.TEXT
@@ -164,7 +174,17 @@ def _paint_zones(painter: QPainter, picture: QRectF, view: CameraView, labelled:
         painter.setPen(QPen(QColor(colour), 4 if level in theme.FILLED else 2))
         painter.drawPolygon(outline)
         ground, ink = theme.FILLED.get(level, (CHIP, colour))
+        paint_strokes(
+            painter, picture, zone_strokes(view.settings.around_heads(zone), reading, size), theme.TEXT
+        )
         chips.append((label_corner(outline), f"{zone.name}  {wording.people(reading)}", ink, QColor(ground)))
+    for line, reading in zip(view.settings.lines, view.lines, strict=True):
+        colour = (
+            theme.LEVELS[reading.level] if reading.level else theme.UNKNOWN if reading.unknown else theme.TEXT
+        )
+        paint_strokes(painter, picture, strokes := line_strokes(line.points, size), colour)
+        corner = picture.topLeft() + QPointF(*strokes[0][0]) - QPointF(0, 28)
+        chips.append((corner, f"{line.name}  {wording.line_label(reading)}", colour, CHIP))
     for corner, text, ink, ground_colour in chips if labelled else ():
         paint_chip(painter, corner, picture, text, ink, ground_colour)
     painter.restore()

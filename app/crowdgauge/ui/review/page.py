@@ -139,7 +139,7 @@ class ReviewPage(QStackedWidget):
             form.addRow(widget)
         form.addRow(row(self.writing.export, self.writing.report))
         self.progress.setTextVisible(False)
-        for index, width in enumerate((140, 70, 100, 0, 0)):
+        for index, width in enumerate((160, 80, 90, 0, 0)):
             self.alarms.setColumnWidth(index, width)
             self.alarms.setColumnHidden(index, not width)
         more = f" and {len(self._paths) - 1} more" * (len(self._paths) > 1)
@@ -227,7 +227,8 @@ class ReviewPage(QStackedWidget):
     def _analysed(self, log: Path, problem: str) -> None:
         self._job, begun = None, Findings.are_in(log)
         self.note.show_text(
-            f"{problem} " + f"The record is in {log}." * begun, theme.PROBLEM if problem else theme.MUTED
+            (f"{problem} " + f"The record is in {log}." * begun).strip(),
+            theme.PROBLEM if problem else theme.MUTED,
         )
         self._use(self._camera, log if begun else None)
 

@@ -13,7 +13,7 @@ from crowdgauge.venue.camera import CameraSettings
 from crowdgauge_engine.frames import Frame
 
 _REACH_PX = 2 * painting.HANDLE_PX
-_CALIBRATION = Shape("calibration")
+_CALIBRATION, _CORNERS = Shape("calibration"), {"calibration": 4, "lines": 2}
 
 
 class Canvas(QWidget):
@@ -135,22 +135,12 @@ class Canvas(QWidget):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
         """On an edge of the selected outline, it adds a corner."""
-        if self._tool or event is None or self.selected is None or self.selected == _CALIBRATION:
+        if self._tool or event is None or self.selected is None or self.selected.kind in _CORNERS:
             self.mousePressEvent(event)
             return
         at, outline = event.position(), self.outlines[self.selected]
-        shown = outline_in(self.picture, outline)
-
-        def off_edge(index: int) -> float:
-            start, along = (
-                shown[index - 1 if index else len(outline) - 1],
-                shown[index] - shown[index - 1 if index else len(outline) - 1],
-            )
-            share = QPointF.dotProduct(at - start, along) / (QPointF.dotProduct(along, along) or 1)
-            return QLineF(at, start + along * min(max(share, 0), 1)).length()
-
-        index = min(range(len(outline)), key=off_edge)
-        if off_edge(index) < _REACH_PX and self._corner_near(at, outline) is None:
+        distance, index = self._nearest_edge(at, outline)
+        if distance < _REACH_PX and self._corner_near(at, outline) is None:
             self.reshaped.emit(self.selected, (*outline[:index], self._fraction(at), *outline[index:]))
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
@@ -164,7 +154,7 @@ class Canvas(QWidget):
     def _extend(self, tool: ShapeKind, at: QPointF, finish: bool) -> None:
         if not finish:
             self._corners.append(self._fraction(at))
-        if len(self._corners) == 4 if tool == "calibration" else finish and len(self._corners) >= 3:
+        if len(self._corners) == _CORNERS[tool] if tool in _CORNERS else finish and len(self._corners) >= 3:
             self.drawn.emit(tool, tuple(self._corners))
 
     def _fraction(self, at: QPointF) -> Point:
@@ -181,6 +171,21 @@ class Canvas(QWidget):
         ]
         return min(near)[1] if near else None
 
+    def _nearest_edge(self, at: QPointF, outline: Polygon) -> tuple[float, int]:
+        """How far off it is, and the corner at which it ends."""
+        shown = outline_in(self.picture, outline)
+
+        def off_edge(start: QPointF, end: QPointF) -> float:
+            share = QPointF.dotProduct(at - start, end - start) / (
+                QPointF.dotProduct(end - start, end - start) or 1
+            )
+            return QLineF(at, start + (end - start) * min(max(share, 0), 1)).length()
+
+        return min(
+            (off_edge(shown[(index - 1) % len(outline)], shown[index]), index)
+            for index in range(len(outline))
+        )
+
     def _shape_at(self, at: QPointF) -> Shape | None:
         """The smallest there. The calibration's rectangle is only shown, and so only hit, while selected."""
         shown = {
@@ -192,5 +197,6 @@ class Canvas(QWidget):
             shape
             for shape, outline in shown.items()
             if outline_in(self.picture, outline).containsPoint(at, Qt.FillRule.OddEvenFill)
+            or (shape.kind == "lines" and self._nearest_edge(at, outline)[0] < _REACH_PX)
         ]
         return min(hit, key=lambda shape: area(shown[shape]), default=None)

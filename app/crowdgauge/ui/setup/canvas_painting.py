@@ -7,8 +7,9 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from crowdgauge.measuring.geometry import Polygon
+from crowdgauge.presenting.arrows import arrow, line_strokes
 from crowdgauge.ui import theme
-from crowdgauge.ui.live.scene import label_corner, outline_in, paint_chip, paint_mask
+from crowdgauge.ui.live.scene import label_corner, outline_in, paint_chip, paint_mask, paint_strokes
 from crowdgauge.venue.calibration import Calibration
 from crowdgauge.venue.camera import CameraSettings
 
@@ -32,6 +33,7 @@ def _stroke(
 
 
 def paint_settings(painter: QPainter, picture: QRectF, camera: CameraSettings, selected: int | None) -> None:
+    size = picture.width(), picture.height()
     for mask in camera.masks:
         paint_mask(painter, outline_in(picture, mask.polygon))
     for index, zone in enumerate(camera.zones):
@@ -43,6 +45,22 @@ def paint_settings(painter: QPainter, picture: QRectF, camera: CameraSettings, s
             painter.drawLines([QLineF(drawn[k], heads[k]) for k in range(len(zone.polygon))])
         _stroke(painter, drawn, colour)
         paint_chip(painter, label_corner(drawn), picture, zone.name, colour)
+        if zone.one_way is not None:
+            paint_strokes(
+                painter,
+                picture,
+                [arrow(tuple(np.mean(zone.polygon, axis=0) * size), zone.one_way, 60)],
+                colour,
+            )
+    for line in camera.lines:
+        paint_strokes(painter, picture, strokes := line_strokes(line.points, size), theme.TEXT)
+        paint_chip(
+            painter,
+            picture.topLeft() + QPointF(*strokes[1][1]) + QPointF(6, 0),
+            picture,
+            f"{line.name}: in",
+            theme.TEXT,
+        )
 
 
 def paint_metre_grid(painter: QPainter, picture: QRectF, calibration: Calibration) -> None:

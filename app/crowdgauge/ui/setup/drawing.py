@@ -6,9 +6,10 @@ from itertools import count
 from typing import Any, Literal
 
 from crowdgauge.measuring.geometry import Polygon
-from crowdgauge.venue.camera import CameraSettings, Mask, Zone
+from crowdgauge.venue.camera import CameraSettings
+from crowdgauge.venue.shapes import Line, Mask, Zone
 
-ShapeKind = Literal["zones", "masks", "calibration"]
+ShapeKind = Literal["zones", "masks", "lines", "calibration"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Shape:
 class _State:
     camera: CameraSettings
     first_names: tuple[str | None, ...]
-    """What each zone was called when the editing began."""
+    """What each zone, and then each line, was called when the editing began."""
 
 
 class Drawing:
@@ -30,7 +31,7 @@ class Drawing:
     ) -> None:
         """`vet` raises if the rest of the venue would not agree with a camera and its renamed zones."""
         self._vet = vet
-        self._states, self._at = [_State(camera, tuple(zone.name for zone in camera.zones))], 0
+        self._states, self._at = [_State(camera, tuple(camera.drawn_names))], 0
 
     @property
     def camera(self) -> CameraSettings:
@@ -52,23 +53,35 @@ class Drawing:
         return {
             **{Shape("zones", index): zone.polygon for index, zone in enumerate(camera.zones)},
             **{Shape("masks", index): mask.polygon for index, mask in enumerate(camera.masks)},
+            **{Shape("lines", index): line.points for index, line in enumerate(camera.lines)},
             **({Shape("calibration"): camera.calibration.corners} if camera.calibration else {}),
         }
 
     def add_zone(self, polygon: Polygon) -> Shape:
-        zones = self.camera.zones
-        taken = {zone.name.casefold() for zone in zones}
-        name = next(name for number in count(1) if (name := f"Zone {number}").casefold() not in taken)
-        zone = Zone.checked(name=name, polygon=polygon, on_floor=self.camera.calibration is not None)
-        self._go_to((*self._states[self._at].first_names, None), zones=(*zones, zone))
+        zones, names = self.camera.zones, self._states[self._at].first_names
+        zone = Zone.checked(
+            name=self._unused("Zone"), polygon=polygon, on_floor=self.camera.calibration is not None
+        )
+        self._go_to((*names[: len(zones)], None, *names[len(zones) :]), zones=(*zones, zone))
         return Shape("zones", len(zones))
+
+    def add_line(self, points: Polygon) -> Shape:
+        line = Line.checked(name=self._unused("Line"), points=points)
+        self._go_to((*self._states[self._at].first_names, None), lines=(*self.camera.lines, line))
+        return Shape("lines", len(self.camera.lines) - 1)
+
+    def _unused(self, word: str) -> str:
+        taken = {name.casefold() for name in self.camera.drawn_names}
+        return next(name for number in count(1) if (name := f"{word} {number}").casefold() not in taken)
 
     def add_mask(self, polygon: Polygon) -> Shape:
         self.change_camera(masks=(*self.camera.masks, Mask.checked(polygon=polygon)))
         return Shape("masks", len(self.camera.masks) - 1)
 
     def reshape(self, shape: Shape, polygon: Polygon) -> None:
-        self.change(shape, **{"corners" if shape.kind == "calibration" else "polygon": polygon})
+        self.change(
+            shape, **{{"calibration": "corners", "lines": "points"}.get(shape.kind, "polygon"): polygon}
+        )
 
     def change(self, shape: Shape, **changes: Any) -> None:
         part = getattr(self.camera, shape.kind)
@@ -76,14 +89,24 @@ class Drawing:
             self.change_camera(calibration=part.changed(**changes))
         else:
             parts = (each.changed(**changes) if k == shape.index else each for k, each in enumerate(part))
-            self.change_camera(**{shape.kind: tuple(parts)})
+            old, zones = part[shape.index], self.camera.zones
+            if shape.kind == "lines" and "name" in changes:  # Its queue follows it.
+                zones = tuple(
+                    each.changed(queue_for=changes["name"]) if each.queue_for == old.name else each
+                    for each in zones
+                )
+            self.change_camera(**{"zones": zones} | {shape.kind: tuple(parts)})
 
     def remove(self, shape: Shape) -> None:
-        def without(items: tuple[Any, ...]) -> tuple[Any, ...]:
-            return items[: shape.index] + items[shape.index + 1 :]
+        def without(items: tuple[Any, ...], index: int = shape.index) -> tuple[Any, ...]:
+            return items[:index] + items[index + 1 :]
 
-        if shape.kind == "zones":
-            self._go_to(without(self._states[self._at].first_names), zones=without(self.camera.zones))
+        if shape.kind in ("zones", "lines"):
+            names = without(
+                self._states[self._at].first_names,
+                shape.index + len(self.camera.zones) * (shape.kind == "lines"),
+            )
+            self._go_to(names, **{shape.kind: without(getattr(self.camera, shape.kind))})
         else:
             self.change_camera(**{shape.kind: without(self.camera.masks) if shape.kind == "masks" else None})
 
@@ -100,5 +123,5 @@ class Drawing:
 
 def _renamed(state: _State) -> dict[str, str]:
     return {
-        first: zone.name for first, zone in zip(state.first_names, state.camera.zones, strict=True) if first
+        first: name for first, name in zip(state.first_names, state.camera.drawn_names, strict=True) if first
     }

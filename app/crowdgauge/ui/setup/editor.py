@@ -13,6 +13,7 @@ from crowdgauge.ui import theme
 from crowdgauge.ui.controls import button, card, lay_out_page, name_field, paragraph, row
 from crowdgauge.ui.setup.canvas import Canvas
 from crowdgauge.ui.setup.drawing import Drawing, Shape, ShapeKind
+from crowdgauge.ui.setup.line_form import LineForm
 from crowdgauge.ui.setup.shape_forms import CalibrationForm, ZoneForm
 from crowdgauge.venue.calibration import Calibration
 from crowdgauge.venue.camera import CameraSettings
@@ -29,6 +30,10 @@ _HINTS: dict[ShapeKind | None, str] = {
     ),
     "zones": f"Click around where the people’s heads appear, not their feet. {_CLOSE}",
     "masks": f"Click around a screen, poster or mirror. Nobody is counted there. {_CLOSE}",
+    "lines": (
+        "Click the two ends of a line where people’s heads pass, straight "
+        "across their way. Its arrow points in."
+    ),
     "calibration": (
         "Click the four corners of a rectangle on the floor whose size you know, going round it. Larger is "
         "better."
@@ -52,8 +57,13 @@ class Editor(QWidget):
         self._rectangle: Polygon | None = None
         """Clicked, but not yet given sizes that fit it."""
         self.canvas, self.shapes, self.hint = Canvas(), QListWidget(), paragraph()
-        self.zone_form, self.calibration_form = ZoneForm(), CalibrationForm()
-        names: dict[ShapeKind, str] = {"zones": "Draw zone", "masks": "Draw mask", "calibration": "Calibrate"}
+        self.zone_form, self.line_form, self.calibration_form = ZoneForm(), LineForm(), CalibrationForm()
+        names: dict[ShapeKind, str] = {
+            "zones": "Draw zone",
+            "lines": "Draw line",
+            "masks": "Draw mask",
+            "calibration": "Calibrate",
+        }
         self.tools = {
             kind: button(text, partial(self._use, kind), checkable=True) for kind, text in names.items()
         }
@@ -71,6 +81,8 @@ class Editor(QWidget):
         self.canvas.reshaped.connect(self._reshape)
         self.shapes.clicked.connect(lambda index: self._select(list(self.canvas.outlines)[index.row()]))
         self.zone_form.edited.connect(self._take_zone_form)
+        self.line_form.edited.connect(self._take_zone_form)
+        self.line_form.flipped.connect(self._flip)
         self.calibration_form.edited.connect(self._take_calibration_form)
         self._lay_out()
         self._select(None)
@@ -91,7 +103,7 @@ class Editor(QWidget):
         self.shapes.setFixedHeight(130)
         column = QVBoxLayout(forms)
         column.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.shapes, self.zone_form, self.calibration_form):
+        for widget in (self.shapes, self.zone_form, self.line_form, self.calibration_form):
             column.addWidget(widget)
         column.addStretch()
         lay_out_page(self, left, self.camera_name, forms, self.who, self.cancel, self.save)
@@ -119,16 +131,21 @@ class Editor(QWidget):
         self.shapes.clear()
         for each in canvas.outlines:
             other = f"Mask {each.index + 1}" if each.kind == "masks" else "Calibration"
-            self.shapes.addItem(camera.zones[each.index].name if each.kind == "zones" else other)
+            self.shapes.addItem(
+                getattr(camera, each.kind)[each.index].name if each.kind in ("zones", "lines") else other
+            )
         self.shapes.setCurrentRow(list(canvas.outlines).index(shape) if shape else -1)
         if shape and shape.kind == "zones":
             self.zone_form.show_zone(camera.zones[shape.index], camera, self._venue())
+        if shape and shape.kind == "lines":
+            self.line_form.show_line(camera.lines[shape.index], camera)
         if self._rectangle is None:
             self.calibration_form.show_calibration(camera.calibration)
         # Hiding a field that has the focus ends its editing.
-        self.zone_form.blockSignals(True)
-        self.zone_form.setVisible(shape is not None and shape.kind == "zones")
-        self.zone_form.blockSignals(False)
+        for form, kind in ((self.zone_form, "zones"), (self.line_form, "lines")):
+            form.blockSignals(True)
+            form.setVisible(shape is not None and shape.kind == kind)
+            form.blockSignals(False)
         self.calibration_form.setVisible(shape == _CALIBRATION)
         self.undo.setEnabled(self.drawing.can_step(-1))
         self.redo.setEnabled(self.drawing.can_step(1))
@@ -153,12 +170,15 @@ class Editor(QWidget):
             )
 
     def _add(self, tool: ShapeKind, corners: Polygon) -> None:
+        adders = {
+            "zones": self.drawing.add_zone,
+            "lines": self.drawing.add_line,
+            "masks": self.drawing.add_mask,
+        }
         if tool == "calibration":
             self._rectangle = corners
             self._select(_CALIBRATION)
-        elif not self._attempt(
-            lambda: (self.drawing.add_zone if tool == "zones" else self.drawing.add_mask)(corners)
-        ):
+        elif not self._attempt(partial(adders[tool], corners)):
             self.canvas.use(tool)
 
     def _reshape(self, shape: Shape, corners: Polygon) -> None:
@@ -178,10 +198,15 @@ class Editor(QWidget):
             self._select(None)
 
     def _take_zone_form(self) -> bool:
-        shape = self.canvas.selected
-        return not (shape and shape.kind == "zones") or self._attempt(
-            lambda: self.drawing.change(shape, **self.zone_form.values())
-        )
+        """Or that of a line."""
+        if (shape := self.canvas.selected) is None or shape.kind not in ("zones", "lines"):
+            return True
+        form = self.zone_form if shape.kind == "zones" else self.line_form
+        return self._attempt(lambda: self.drawing.change(shape, **form.values()))
+
+    def _flip(self) -> None:
+        if shape := self.canvas.selected:
+            self._reshape(shape, self.canvas.outlines[shape][::-1])
 
     def _take_calibration_form(self) -> bool:
         def calibrate() -> None:

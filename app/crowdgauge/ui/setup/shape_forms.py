@@ -9,10 +9,21 @@ from crowdgauge.readings import Steps, limits_text
 from crowdgauge.ui.controls import button, paragraph, row
 from crowdgauge.ui.number_field import NumberField
 from crowdgauge.venue.calibration import Calibration
-from crowdgauge.venue.camera import NO_LIMITS, CameraSettings, Zone
+from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.model import Venue
+from crowdgauge.venue.shapes import NO_LIMITS, Zone
 
 _OWN, _SAME = "own", "same"
+_WAYS = (
+    "Up the picture",
+    "Up and right",
+    "Right",
+    "Down and right",
+    "Down the picture",
+    "Down and left",
+    "Left",
+    "Up and left",
+)
 
 
 class _LimitsField(QWidget):
@@ -76,6 +87,7 @@ class ZoneForm(QWidget):
             _LimitsField(True),
             paragraph(size_px=12),
         )
+        self.one_way, self.queue_for = QComboBox(), QComboBox()
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.addRow("Name", self.name)
@@ -85,6 +97,8 @@ class ZoneForm(QWidget):
             ("Capacity", self.capacity),
             ("Mean per m²", self.limits),
             ("Peak per m²", self.peak_limits),
+            ("One way", self.one_way),
+            ("Queues for", self.queue_for),
         ):
             self._form.addRow(label, field)
         self._form.addRow(self.summary)
@@ -93,6 +107,8 @@ class ZoneForm(QWidget):
             self.area.editingFinished,
             self.capacity.editingFinished,
             self.on_floor.clicked,
+            self.one_way.activated,
+            self.queue_for.activated,
             self.limits.changed,
             self.peak_limits.changed,
         ):
@@ -110,6 +126,19 @@ class ZoneForm(QWidget):
         self.peak_limits.show_value(zone.peak_limits, venue.all_presets)
         for field in (self.on_floor, self.peak_limits):
             self._form.setRowVisible(field, calibrated)
+        ways: dict[Any, str] = {None: "No", **{45.0 * index: word for index, word in enumerate(_WAYS)}}
+        lines: dict[Any, str] = {None: "Nothing", **{each.name: each.name for each in camera.lines}}
+        for box, choices, chosen in (
+            (self.one_way, ways, zone.one_way),
+            (self.queue_for, lines, zone.queue_for),
+        ):
+            box.clear()
+            for value, text in (
+                {chosen: f"{chosen}°"} | choices if chosen not in choices else choices
+            ).items():
+                box.addItem(text, value)
+            box.setCurrentIndex(0 if chosen is None else box.findData(chosen))
+        self._form.setRowVisible(self.queue_for, bool(camera.lines))
         limits = venue.limits_of(camera, zone)
         self.summary.setText(
             f"Busy / warning / critical at {limits_text(limits)}."
@@ -123,6 +152,8 @@ class ZoneForm(QWidget):
             "on_floor": self.on_floor.isChecked(),
             "area_m2": self.area.value() or None,
             "capacity": int(self.capacity.value()) or None,
+            "one_way": self.one_way.currentData(),
+            "queue_for": self.queue_for.currentData(),
             "limits": self.limits.value(),
             "peak_limits": self.peak_limits.value(),
         }
