@@ -25,6 +25,11 @@ def receiver(answers=()):
                 self.send_header("Location", "/elsewhere")
                 self.end_headers()
 
+        def do_GET(self):
+            server.asked.append(self.path)
+            self.send_response(200)
+            self.end_headers()
+
         def log_message(self, *_):
             pass
 

@@ -64,6 +64,7 @@ def collect(
             path = Path(chosen.source.address.get_secret_value())
             for seconds, frame_bgr in _samples(path, chosen.link.shape, _LOOKS_PER_FRAME * frames):
                 if not Thumbnail(frame_bgr).unusable():
+                    frame_bgr = chosen.masked(frame_bgr)
                     picker.offer(
                         frame_bgr, counter.density(frame_bgr).count, seconds, f"{path.stem}-{seconds:09.2f}s"
                     )

@@ -23,5 +23,8 @@ class LiveCollector:
         ):
             self._looked_s = now_s
             self.picker.offer(
-                frame.frame_bgr, view.density.count, now_s, f"{local_time(time.time()):%Y-%m-%d_%H.%M.%S}"
+                view.settings.masked(frame.frame_bgr),
+                view.density.count,
+                now_s,
+                f"{local_time(time.time()):%Y-%m-%d_%H.%M.%S}",
             )

@@ -27,7 +27,7 @@ from crowdgauge.readings import (
     listed_figures,
 )
 from crowdgauge.records.pictures import Picture, pictures_of
-from crowdgauge.records.settings import ACCURACY_OF, PLAN_OF, VENUE
+from crowdgauge.records.settings import ACCURACY_OF, MESSAGES_TO, PLAN_OF, VENUE
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.files import write_whole
 
@@ -74,13 +74,15 @@ def report_page(archive: Archive, span: Span | None, event: str = "", venue: str
         for each in archive.limits_changes()
         if each.place in summaries
     ]
-    settings = [each for each in archive.settings() if each[0] < span.end_s]
+    settings = [each for each in archive.settings() if each[0] <= span.end_s]
     latest, cameras = (
         {topic: text for _, topic, text in settings},
         dict.fromkeys(each.name for each in places),
     )
     changes += [
-        each for each in settings if not each[1].startswith((PLAN_OF, ACCURACY_OF)) and each[1] != VENUE
+        each
+        for each in settings
+        if not each[1].startswith((PLAN_OF, ACCURACY_OF, MESSAGES_TO)) and each[1] != VENUE
     ]
     changes.sort(key=lambda change: change[0])
     first_s = recorded.start_s
@@ -104,6 +106,11 @@ def report_page(archive: Archive, span: Span | None, event: str = "", venue: str
     return templates.get_template("report.html").render(
         event=event.strip(),
         venue=venue.strip() or latest.get(VENUE, ""),
+        messages=[
+            (unix_s, topic.removeprefix(MESSAGES_TO), text)
+            for unix_s, topic, text in settings
+            if topic.startswith(MESSAGES_TO) and unix_s >= span.start_s
+        ],
         account=account(summaries, alarms, when),
         plans={name: json.loads(latest[PLAN_OF + name]) for name in cameras if PLAN_OF + name in latest},
         accuracies={

@@ -13,7 +13,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 from crowdgauge.nodes.messages import COMMANDS, READINGS, STATE, State
 from crowdgauge.outputs.failures import cause
 from crowdgauge.readings import Status, Unknown
-from crowdgauge.venue.links import MqttSettings, secret
+from crowdgauge.venue.links import MqttSettings
 from crowdgauge_engine.errors import UserError
 
 _KEEP_ALIVE_S = 5
@@ -36,7 +36,7 @@ class Broker:
         client.suppress_exceptions = True
         client.reconnect_delay_set(1, 2)
         if settings.user:
-            client.username_pw_set(settings.user, settings.password_env and secret(settings.password_env))
+            client.username_pw_set(settings.user, settings.password())
         if settings.encrypted:
             try:
                 client.tls_set_context(ssl.create_default_context(cafile=settings.ca_file))

@@ -72,4 +72,4 @@ class Delivery:
 @lru_cache(maxsize=4096)
 def _subject(body: str) -> tuple[str, ...]:
     notice = json.loads(body)
-    return notice["kind"], notice["camera"], notice["zone"]
+    return tuple(notice.get(each, "") for each in ("kind", "camera", "zone"))

@@ -65,7 +65,7 @@ class _Venue(Collector):
 
 
 class MetricsOutput(Output):
-    def __init__(self, settings: MetricsSettings, station: Station) -> None:
+    def __init__(self, settings: MetricsSettings, station: Station, *_: object) -> None:
         self._settings, self._station = settings, station
         self._server: ThreadingTCPServer | None = None
 

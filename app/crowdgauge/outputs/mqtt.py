@@ -22,7 +22,7 @@ _REPEATS = 60
 class MqttOutput(Output):
     longest_pause_s, refusal = 1.0, "The broker does not confirm alarms."
 
-    def __init__(self, settings: MqttSettings, station: Station) -> None:
+    def __init__(self, settings: MqttSettings, station: Station, *_: object) -> None:
         self._settings, self._station, self._node = settings, station, settings.node or ""
         self.key = key_of(settings.topic, settings.node) if settings.node else ""
         self._run, self._started_s = secrets.token_hex(8), station.clock.steady_s()

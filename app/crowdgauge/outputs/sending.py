@@ -1,6 +1,7 @@
 """Keeps whichever outputs the station's venue names at work, and no others."""
 
 import logging
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -8,8 +9,10 @@ from crowdgauge.alarms.events import Event
 from crowdgauge.health import BROKER, Alarming
 from crowdgauge.nodes.messages import AlarmNotice
 from crowdgauge.outputs.delivery import Delivery
+from crowdgauge.outputs.heartbeat import HeartbeatOutput
 from crowdgauge.outputs.metrics import MetricsOutput
 from crowdgauge.outputs.mqtt import MqttOutput
+from crowdgauge.outputs.notify import NotifyOutput, part_of
 from crowdgauge.outputs.output import Output
 from crowdgauge.outputs.webhook import WebhookOutput
 from crowdgauge.readings import Origin, Unknown
@@ -22,12 +25,16 @@ from crowdgauge_engine.errors import UserError
 _log = logging.getLogger(__name__)
 
 
-def _named_in(venue: Venue, listening_only: bool) -> dict[Any, tuple[str, Callable[[Any, Station], Output]]]:
+def _named_in(venue: Venue, listening_only: bool) -> dict[Any, tuple[str, Callable[..., Output]]]:
     """By its settings: each output's name in the register of health, and its class."""
     mqtt = venue.mqtt.model_copy(update={"node": None}) if venue.mqtt and listening_only else venue.mqtt
     hooks = {each: (f"Webhook {venue.webhooks.index(each) + 1}", WebhookOutput) for each in venue.webhooks}
     metrics = None if listening_only else venue.metrics
     named: dict[Any, Any] = {mqtt: (BROKER, MqttOutput), metrics: ("Metrics", MetricsOutput), **hooks}
+    if not listening_only:
+        named |= {venue.heartbeat: ("Heartbeat", HeartbeatOutput)} | {
+            each: (part_of(each), NotifyOutput) for each in venue.receivers
+        }
     return {settings: each for settings, each in named.items() if settings}
 
 
@@ -36,6 +43,7 @@ class Outputs:
         """Without an outbox it only listens, and disturbs no Crowdgauge that runs on the same venue."""
         self._station, self._outbox, self._parts = station, outbox, set[str]()
         self._outputs, self._deliveries = dict[Any, Output](), dict[Output, Delivery]()
+        self._making = threading.Lock()
         self._loop = station.health.repeat("Links", self._follow, vital=True)
         station.listen(self._announce)
 
@@ -44,11 +52,12 @@ class Outputs:
         self._close_all_but({})
 
     def _wanted(self, venue: Venue) -> dict[Output, str]:
-        return {
-            self._outputs.get(settings)
-            or self._outputs.setdefault(settings, new(settings, self._station)): part
-            for settings, (part, new) in _named_in(venue, self._outbox is None).items()
-        }
+        with self._making:
+            return {
+                self._outputs.get(settings)
+                or self._outputs.setdefault(settings, new(settings, self._station, self._outbox)): part
+                for settings, (part, new) in _named_in(venue, self._outbox is None).items()
+            }
 
     def _close_all_but(self, wanted: dict[Output, str]) -> None:
         for settings, output in self._outputs.copy().items():

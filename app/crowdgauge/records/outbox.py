@@ -6,6 +6,7 @@ import time
 from collections import defaultdict, deque
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.files import write_whole
@@ -23,6 +24,8 @@ class Outbox:
             lambda: deque(maxlen=MAX_WAITING)
         )
         self._lock = threading.Lock()
+        self.delivered: deque[tuple[str, str]] = deque(maxlen=MAX_WAITING)
+        """Which messages have gone to whom, until the record takes that down."""
         self._saved: dict[str, list[tuple[float, str]]] = {}
 
     def put(self, receiver: str, body: str) -> None:
@@ -37,6 +40,17 @@ class Outbox:
         with self._lock:
             for each in [each for each in self._waiting[receiver] if each[1] == body]:
                 self._waiting[receiver].remove(each)
+
+    def recall(self, receiver: str) -> dict[str, Any]:
+        """What a receiver has been told, in this run or the one before."""
+        return {
+            key: each for body in self.waiting(f"{receiver} told") for key, each in json.loads(body).items()
+        }
+
+    def remember(self, receiver: str, told: dict[str, Any]) -> None:
+        if (bodies := [json.dumps(told)] * bool(told)) != self.waiting(key := f"{receiver} told"):
+            with self._lock:
+                self._waiting[key] = deque(((time.time(), each) for each in bodies), MAX_WAITING)
 
     def load(self, folder: Path) -> None:
         """What an earlier run left goes first."""

@@ -67,6 +67,7 @@ class Recorder:
     def close(self) -> None:
         self._station.stop_judging()
         self._sampling.close()
+        self._take_deliveries()
         self._writing.close()
         if problem := self._folders.close():
             self._station.health.report(RECORD, problem)
@@ -75,12 +76,21 @@ class Recorder:
     def _sample(self) -> float:
         if (second := int(self._clock.unix_s())) != self._second:
             self._taken.extend(self._sampler.entries(local_time(second), self.csv_on))
+            self._take_deliveries()
             self._second = second
             if self._clock.steady_s() - self._written_s > SLOW_WRITE_S and self._in_use.locked():
                 self._report(hung := "The log folder's disk does not answer.", hung)
             if not second % self._write_every_s:
                 self._writing.wake()
         return 1 - self._clock.unix_s() % 1
+
+    def _take_deliveries(self) -> None:
+        venue = self._station.venue
+        origin = Origin.LIVE if venue.is_live or not venue.cameras else venue.cameras[0].source.origin
+        while self.outbox.delivered:
+            self._taken.append(
+                (origin, Setting(local_time(self._clock.unix_s()), *self.outbox.delivered.popleft()))
+            )
 
     def _write(self) -> float:
         with self._in_use:

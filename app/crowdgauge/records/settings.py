@@ -11,6 +11,7 @@ from crowdgauge_engine.backends.interface import Backend
 from crowdgauge_engine.frames import size_wh
 
 VENUE, PLAN_OF, ACCURACY_OF = "Venue", "Plan of ", "Accuracy of "
+MESSAGES_TO = "Messages to "
 
 
 def described_view(view: CameraView) -> dict[str, str]:

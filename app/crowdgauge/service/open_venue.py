@@ -10,6 +10,7 @@ from crowdgauge.capture.source import Kind, Source
 from crowdgauge.clock import local_time
 from crowdgauge.readings import WHOLE_FRAME, Place
 from crowdgauge.station.station import Station
+from crowdgauge.venue import secrets
 from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.demo import drill_venue
 from crowdgauge.venue.loading import camera_for
@@ -28,6 +29,8 @@ class OpenVenue:
     def __init__(self, station: Station) -> None:
         self._station = station
         self.file: VenueFile | None = None
+        self.opened: object = None
+        """Another each time that a venue is opened."""
         self.unsaved: str | None = None
         """Why the last change is not in the file."""
         self._not_in_keyring: set[Source] = set()
@@ -53,7 +56,7 @@ class OpenVenue:
 
     def open(self, opened: VenueFile | Venue) -> None:
         self.file = opened if isinstance(opened, VenueFile) else None
-        self.unsaved, self._passing = None, set()
+        self.unsaved, self._passing, self.opened = None, set(), object()
         self._station.watch(opened.venue if isinstance(opened, VenueFile) else opened)
 
     def open_drill(self) -> None:
@@ -156,6 +159,11 @@ class OpenVenue:
         saved = {camera.source for camera in file.venue.cameras} - self._not_in_keyring
         file.save(venue, path)
         self.file, self.unsaved = file, None
+        if not all(list(map(secrets.keep, venue.keyring_entries))):
+            self.unsaved = (
+                "The system keyring is missing or locked, so the addresses typed in Settings last "
+                "only until Crowdgauge closes. To keep one, type the name of a variable that holds it."
+            )
         for camera in venue.cameras:
             if not camera.password_env and camera.source not in saved:
                 try:

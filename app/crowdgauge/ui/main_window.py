@@ -14,12 +14,11 @@ from crowdgauge.records.log_folder import default_folder
 from crowdgauge.records.recorder import Recorder
 from crowdgauge.service.open_venue import OpenVenue
 from crowdgauge.station.station import Station
-from crowdgauge.ui import theme
 from crowdgauge.ui.alarms.banner import Banner
 from crowdgauge.ui.alarms.siren import Siren
-from crowdgauge.ui.controls import paragraph
 from crowdgauge.ui.faults import Faults
 from crowdgauge.ui.file_dialogs import ask_for_folder
+from crowdgauge.ui.guide import Guide
 from crowdgauge.ui.live.dashboard import Dashboard
 from crowdgauge.ui.live.snapshot import ask_to_save_snapshot
 from crowdgauge.ui.menus import Menus
@@ -47,9 +46,19 @@ class MainWindow(QMainWindow):
         self.pages = Pages(self.dashboard, station, self.venue, lambda: recorder.history_for(self._origin()))
         self.sources = Sources(self, self.venue, self.dashboard)
         self.banner, self.siren = Banner(station, preferences, self.pages.show_place), Siren(self)
-        self.status, self.menus, self.unsaved = StatusBar(recorder), Menus(self), paragraph()
+        self.status, self.menus = StatusBar(recorder), Menus(self)
+        pages = self.pages
+        self.guide = Guide(
+            [
+                self.sources.ask_for_camera,
+                pages.edit_zones,
+                pages.edit_zones,
+                pages.show_settings,
+                station.test_alarm,
+            ]
+        )
         self._fill_menus()
-        self.welcome = Welcome(self.menus.openers)
+        self.welcome = Welcome([self.menus.guide, *self.menus.openers])
         self._awake, self._may_sleep = ExitStack(), False
         self.pages.addWidget(self.welcome)
         self.faults = Faults(station)
@@ -71,8 +80,7 @@ class MainWindow(QMainWindow):
         column.setSpacing(0)
         column.addWidget(self.banner)
         column.addWidget(self.faults)
-        self.unsaved.setContentsMargins(12, 8, 12, 0)
-        column.addWidget(self.unsaved)
+        column.addWidget(self.guide)
         column.addWidget(self.pages, 1)
         self.resize(1360, 860)
         self.restoreGeometry(self._preferences.layout("window"))
@@ -92,6 +100,8 @@ class MainWindow(QMainWindow):
             with self.faults.of(self.banner):
                 self.banner.show_snapshot(replace(shown, alarms=snapshot.alarms))
         self.pages.show_snapshot(snapshot, self.welcome, self.faults)
+        self.guide.show_snapshot(snapshot)
+        self.banner.keep_height(self.pages.chosen not in (None, self.pages.history, self.pages.settings))
         current = self.dashboard.current
         self.menus.live.setChecked(self.pages.chosen is None)
         self.menus.history.setChecked(self.pages.chosen is self.pages.history)
@@ -105,13 +115,11 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{name} – Crowdgauge" if name else "Crowdgauge")
 
     def _refresh_status(self) -> None:
-        problems = ["No sound output: alarms are silent."] * self.siren.silent
+        problems = [self.venue.unsaved or "", "No sound output: alarms are silent." * self.siren.silent]
         problems += ["The display may go to sleep."] * self._may_sleep
         snapshot = self._station.snapshot()
         self.status.show_state(snapshot, self._station.counter, self.dashboard.current, problems)
         self.sources.ask_for_lost_passwords(snapshot)
-        self.unsaved.show_text(self.venue.unsaved or "", theme.PROBLEM)
-        self.unsaved.setVisible(bool(self.venue.unsaved))
         verb = "Stop" if self._has_log_folder() and self._recorder.csv_on else "Start"
         self.menus.csv_log.setText(f"{verb} CSV &log")
         if self.venue.file and self.venue.file.path.resolve() != self._preferences.last_venue:
@@ -126,7 +134,7 @@ class MainWindow(QMainWindow):
         self.menus.add_alarms(self._station, self.venue, self._preferences, self._check)
         self.menus.add_log(self.pages, self.switch_csv_log, self.ask_for_log_folder, self._open_log_folder)
         self.menus.add_view(self.pages, self.dashboard, self._preferences, self.switch_full_screen)
-        self.menus.add_help(self._station.counter.card)
+        self.menus.add_help(self._station.counter.card, lambda: self.guide.start(self._station.snapshot()))
 
     def _save_snapshot(self, camera: CameraSettings) -> None:
         if view := self._station.snapshot().view(camera.name):
@@ -179,7 +187,7 @@ class MainWindow(QMainWindow):
             "A crowd alarm is raised.": any(
                 each.subject.kind.traits.graded and each.origin is Origin.LIVE for each in alarms
             ),
-            "Not everything is saved.": self.venue.unsaved,
+            self.venue.unsaved or "": self.venue.unsaved,
             "Frames are being collected or learned from.": teaching and teaching.busy,
             "A recording is being analysed.": self.pages.review and self.pages.review.busy,
             "A drawing is not saved.": editor and editor.drawing.can_step(-1),

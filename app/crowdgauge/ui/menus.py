@@ -56,6 +56,9 @@ class Menus:
         self.need_zones = [add("Save venue &as…", "Ctrl+Shift+S", sources.ask_to_save_venue)]
         self.need_cameras = [add("Save &snapshot…", "Ctrl+S", partial(pages.with_camera, save))]
         self._current.addSeparator()
+        self.settings = add(
+            "Se&ttings", "Ctrl+,", pages.show_settings, "Phones, other systems, and what is kept"
+        )
         add("&Quit", "Ctrl+Q", close)
 
     def add_camera(self, station: Station, sources: Sources, pages: Pages, dashboard: Dashboard) -> None:
@@ -124,10 +127,11 @@ class Menus:
         self.toolbar.insertSeparator(self.openers[0])
         self.toolbar.addWidget(gap := QWidget())
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.toolbar.addActions([privacy, add("F&ull screen", "F11", full_screen)])
+        self.toolbar.addActions([self.settings, privacy, add("F&ull screen", "F11", full_screen)])
 
-    def add_help(self, card: Card) -> None:
+    def add_help(self, card: Card, guide: _Act) -> None:
         add = self._menu("&Help")
+        self.guide = add("&Set up step by step", "", guide, "From a first camera to an alarm on your phone")
         add("&Manual", "F1", partial(show_manual, self._window))
         add("&About Crowdgauge", "", partial(message, self._window, wording.about(card), "About Crowdgauge"))
 

@@ -18,6 +18,7 @@ from crowdgauge.ui.file_dialogs import ask_for_videos
 from crowdgauge.ui.history.page import HistoryPage
 from crowdgauge.ui.live.dashboard import Dashboard
 from crowdgauge.ui.review.page import ReviewPage
+from crowdgauge.ui.settings.page import SettingsPage
 from crowdgauge.ui.setup.editor import Editor
 from crowdgauge.ui.teach.page import TeachPage
 from crowdgauge.ui.text import Label
@@ -33,6 +34,8 @@ class Pages(QStackedWidget):
         self.history = HistoryPage(log, self._worst_place)
         self.editor: Editor | None = None
         self.teaching: TeachPage | None = None
+        self.settings: SettingsPage | None = None
+        self._log, self._settings_of = log, venue.opened
         self.review: ReviewPage | None = None
         self.chosen: QWidget | None = None
         """In place of the live one."""
@@ -50,6 +53,8 @@ class Pages(QStackedWidget):
                     page.show_view(view, self._dashboard.private)
             else:
                 self.close_page(page)
+        if self.chosen is self.settings and self._settings_of is not self._venue.opened:
+            self.chosen = None
         wanted = self.chosen or (self._dashboard if snapshot.everything else without_cameras)
         self.setCurrentWidget(self.failed if faults.hides(wanted) else wanted)
 
@@ -59,6 +64,15 @@ class Pages(QStackedWidget):
     def show_place(self, place: Place) -> None:
         self.show_live()
         self._dashboard.choose_place(place)
+
+    def show_settings(self) -> None:
+        """Made anew each time, since the venue may be another."""
+        if self.settings:
+            self.settings.deleteLater()
+        self.chosen = self.settings = SettingsPage(self._venue, self._station.snapshot(), self._log)
+        self._settings_of = self._venue.opened
+        self.settings.finished.connect(self.show_live)
+        self.addWidget(self.settings)
 
     def ask_for_recording(self) -> None:
         """An analysis that is under way comes first."""

@@ -33,7 +33,7 @@ class Accuracy(Settings):
     fingerprint: str = Field(description="Of the weights and the scale that were measured")
 
     def __str__(self) -> str:
-        return f"error {self.mae:.1f} in {self.mean_people:.0f}"
+        return f"typically ±{self.mae:.{0 if self.mae >= 1 else 1}f} in {self.mean_people:.0f}"
 
 
 class Previous(Settings):

@@ -3,6 +3,7 @@
 import math
 from typing import Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from crowdgauge.measuring.floor import Floor, floor_of
@@ -40,10 +41,26 @@ class Calibration(Settings):
             raise ValueError(f"the camera must be at least {_MIN_CLEARANCE_M:g} m above the heads")
         if self.floor.misfit > _MAX_MISFIT:
             raise ValueError(
-                "no camera at that height sees a rectangle of that size like this: check the height, "
-                "and that width and length are not swapped"
+                f"no camera at that height sees a rectangle of that size like this: {self._advice()}"
             )
         return self
+
+    def _advice(self) -> str:
+        """A rectangle seen squarely fits many heights, so the nearest good one is given."""
+        lowest_m = self.head_height_m + _MIN_CLEARANCE_M
+        misfits = {
+            each: Floor(
+                self.corners, self.width_m, self.length_m, each, self.head_height_m, self.aspect
+            ).misfit
+            for each in np.geomspace(lowest_m, 200, 120).tolist()
+        }
+        if (least := min(misfits.values())) > _MAX_MISFIT:
+            return "no height would fit, so check the sizes, and that width and length are not swapped"
+        best_m = min(
+            (each for each in misfits if misfits[each] <= least + 0.01),
+            key=lambda each: abs(each - self.camera_height_m),
+        )
+        return f"a height of about {best_m:.1f} m would fit, so measure it again, and check the sizes"
 
     @property
     def floor(self) -> Floor:

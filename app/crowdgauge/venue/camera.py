@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import (
@@ -205,6 +206,13 @@ class CameraSettings(Settings):
     def shares(self, zone: Zone | None, grid: tuple[int, ...]) -> NDArray[np.float32]:
         """How much of each cell belongs to a zone, or to the whole frame, and lies under no mask."""
         return self.gauge(zone, grid).shares
+
+    def masked(self, frame_bgr: NDArray[Any]) -> NDArray[Any]:
+        """Plain grey where its masks lie, so that nobody is proposed, labelled or measured there."""
+        for mask in self.masks:
+            corners = (np.array(mask.polygon) * frame_bgr.shape[1::-1]).round().astype(np.int32)
+            frame_bgr = cv2.fillPoly(frame_bgr.copy(), [corners], (128, 128, 128))
+        return frame_bgr
 
     def unmasked(self, grid: tuple[int, ...]) -> NDArray[np.float32]:
         return self.shares(None, grid)

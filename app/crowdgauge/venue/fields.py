@@ -90,6 +90,8 @@ Name = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH),
     AfterValidator(_one_line),
 ]
+CameraName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=101)]
+"""Its name, or node/name for one of a watched node."""
 Variable = Annotated[str, AfterValidator(_ours)]
 Fraction = Annotated[float, Field(ge=0, le=1, strict=True)]
 Outline = Annotated[

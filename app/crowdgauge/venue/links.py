@@ -1,24 +1,21 @@
 """Where a venue's readings and alarms go, and whose it takes in. Nothing is linked unless it is named."""
 
-import os
+import re
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import SplitResult, urlsplit
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
-from crowdgauge.venue.fields import Settings, Variable, require_distinct
+from crowdgauge.venue import secrets
+from crowdgauge.venue.fields import CameraName, Name, Settings, Variable, require_distinct
 from crowdgauge_engine.errors import UserError
 
 MAX_NODES = 100
+AlarmKind = Literal["crowd", "jam", "wrong_way", "surge", "sight", "contact", "fault"]
+_Entry = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 _MQTT_PORTS = {"mqtts": 8883, "mqtt": 1883}
-
-
-def secret(variable: str) -> str:
-    if variable not in os.environ:
-        raise UserError(f"The variable {variable} is not set.")
-    return os.environ[variable]
 
 
 def _one_topic_level(name: str) -> str:
@@ -47,6 +44,7 @@ class MqttSettings(Settings):
     topic: str = "crowdgauge"
     user: str | None = Field(default=None, min_length=1)
     password_env: Variable | None = None
+    keyring: _Entry | None = Field(default=None, description="Where the window has put its password")
     ca_file: str | None = Field(default=None, min_length=1)
 
     @field_validator("broker")
@@ -71,12 +69,19 @@ class MqttSettings(Settings):
     def _has_a_purpose(self) -> Self:
         if not (self.node or self.watch):
             raise ValueError("give a node name to publish under, or the nodes to watch")
-        if self.password_env and not self.user:
-            raise ValueError("password_env needs a user")
+        if (self.password_env or self.keyring) and not self.user:
+            raise ValueError("a password needs a user")
         if self.ca_file and not self.encrypted:
             raise ValueError("ca_file needs an mqtts:// broker")
         require_distinct([*self.watch, *filter(None, [self.node])], "nodes")
         return self
+
+    def password(self) -> str | None:
+        return (
+            secrets.from_variable(self.password_env)
+            if self.password_env
+            else self.keyring and secrets.from_keyring(self.keyring)
+        )
 
     @property
     def encrypted(self) -> bool:
@@ -98,17 +103,62 @@ class MetricsSettings(Settings):
         return str(ip_address(address.strip()))
 
 
-class Webhook(Settings):
-    url: str | None = Field(default=None, repr=False, description="Its path is often its password")
+class Addressed(Settings):
+    """Its address is often its password too."""
+
+    url: str | None = Field(default=None, repr=False)
     url_env: Variable | None = None
+    keyring: _Entry | None = None
 
     @model_validator(mode="after")
     def _has_one_address(self) -> Self:
-        if (self.url is None) == (self.url_env is None):
+        if [self.url, self.url_env, self.keyring].count(None) != 2:
             raise ValueError("give either url or url_env")
         if self.url is not None:
-            self.target()
+            self.require_valid(self.url)
         return self
 
-    def target(self) -> SplitResult:
-        return _split(secret(self.url_env) if self.url_env else self.url or "", ("https", "http"))
+    @staticmethod
+    def require_valid(address: str) -> None:
+        _split(address, ("https", "http"))
+
+    def address(self) -> str:
+        found = (
+            secrets.from_variable(self.url_env)
+            if self.url_env
+            else secrets.from_keyring(self.keyring)
+            if self.keyring
+            else self.url or ""
+        )
+        try:
+            self.require_valid(found)
+        except ValueError as error:
+            raise UserError(f"The address in {self.url_env or 'the keyring'} is faulty: {error}.") from None
+        return found.strip()
+
+
+class Webhook(Addressed):
+    pass
+
+
+class Heartbeat(Addressed):
+    every_s: float = Field(default=60, ge=5, le=3600, strict=True)
+
+
+class Receiver(Addressed):
+    """Somebody who is sent messages."""
+
+    name: Name
+    from_level: Literal["busy", "warning", "critical"] = "warning"
+    kinds: tuple[AlarmKind, ...] | None = Field(default=None, min_length=1)
+    zones: tuple[tuple[CameraName, Name], ...] | None = Field(default=None, min_length=1)
+    after_s: float = Field(
+        default=0, ge=0, le=86400, strict=True, description="That an alarm must go unanswered"
+    )
+    remind_s: float = Field(default=120, ge=5, le=86400, strict=True, description="While a critical one is")
+    picture: bool = Field(default=False, strict=True)
+
+    @staticmethod
+    def require_valid(address: str) -> None:
+        if not re.match(r"\s*[A-Za-z][\w+]*://\S", address):
+            raise ValueError("write it as Apprise does, such as ntfys://ntfy.sh/topic")

@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
-from pydantic import Field, StringConstraints, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from crowdgauge.readings import (
     COUNT,
@@ -19,15 +19,13 @@ from crowdgauge.readings import (
     Steps,
 )
 from crowdgauge.venue.camera import CameraSettings
-from crowdgauge.venue.fields import Capacity, DensitySteps, Name, Settings, require_distinct
+from crowdgauge.venue.fields import CameraName, Capacity, DensitySteps, Name, Settings, require_distinct
 from crowdgauge.venue.hours import Hours
-from crowdgauge.venue.links import MetricsSettings, MqttSettings, Webhook
+from crowdgauge.venue.links import Heartbeat, MetricsSettings, MqttSettings, Receiver, Webhook
 from crowdgauge.venue.shapes import NO_LIMITS, Zone
 from crowdgauge_engine.errors import UserError
 
 Member: TypeAlias = tuple[str, str]
-_Camera = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=101)]
-"""Its name, or node/name for one of a watched node."""
 NEVER = "never"
 MAX_CAMERAS, MAX_OUTLINES = 256, 2000
 PRESETS: dict[str, Steps] = {"standing": (2.0, 4.0, 5.0), "walkway": (1.0, 2.0, 3.0)}
@@ -69,7 +67,7 @@ class Group(Settings):
     """Zones that the user knows not to overlap, and so may be added up."""
 
     name: Name
-    zones: tuple[tuple[_Camera, Name], ...] = Field(
+    zones: tuple[tuple[CameraName, Name], ...] = Field(
         min_length=1, description="Each a camera's name and a zone's"
     )
     capacity: Capacity | None = None
@@ -94,7 +92,7 @@ class Occupancy(Settings):
     """A place whose people are counted at its doors."""
 
     name: Name
-    lines: tuple[tuple[_Camera, Name], ...] = Field(
+    lines: tuple[tuple[CameraName, Name], ...] = Field(
         min_length=1, description="Each with its arrow pointing inside"
     )
     capacity: Capacity | None = None
@@ -139,6 +137,8 @@ class Venue(Settings):
     mqtt: MqttSettings | None = None
     metrics: MetricsSettings | None = None
     webhooks: tuple[Webhook, ...] = Field(default=(), alias="webhook", max_length=10)
+    receivers: tuple[Receiver, ...] = Field(default=(), alias="notify", max_length=50)
+    heartbeat: Heartbeat | None = None
 
     @field_validator("version", mode="before")
     @classmethod
@@ -182,6 +182,14 @@ class Venue(Settings):
                 if not Place(camera).among(self.nodes).node:
                     raise ValueError(
                         f"group “{group.name}”: there is no zone “{zone_name}” of a camera “{camera}”"
+                    )
+        require_distinct((each.name for each in self.receivers), "receivers")
+        for receiver in (each for each in self.receivers if each.zones):
+            named = {(each.name, each.zone) for each in (*self.places, *self.limits, *map(Place, self.names))}
+            for camera, zone_name in set(receiver.zones or ()) - named:
+                if not Place(camera).among(self.nodes).node:
+                    raise ValueError(
+                        f"“{receiver.name}” is told of a zone “{zone_name}” of “{camera}”, and there is none"
                     )
         for occupancy in self.occupancies:
             for camera, line in set(occupancy.lines) - {(each.name, each.zone) for each in self.lines}:
@@ -231,6 +239,14 @@ class Venue(Settings):
     def _turned(self, way: int) -> Self:
         cameras = tuple(each.with_drawing_turned(way * each.rotate) for each in self.cameras)
         return self.model_copy(update={"cameras": cameras})
+
+    @property
+    def keyring_entries(self) -> list[str]:
+        return [
+            each.keyring
+            for each in (*self.receivers, *self.webhooks, self.heartbeat, self.mqtt)
+            if each and each.keyring
+        ]
 
     def camera(self, name: str) -> CameraSettings | None:
         return next((camera for camera in self.cameras if camera.name == name), None)
@@ -300,6 +316,9 @@ class Venue(Settings):
         return self.changed(
             cameras=[each for each in cameras if each],
             groups=groups,
+            receivers=[
+                each.changed(zones=each.zones and list(map(followed, each.zones))) for each in self.receivers
+            ],
             occupancies=[each.changed(lines=list(map(followed, each.lines))) for each in self.occupancies],
         )
 

@@ -2,183 +2,99 @@
 
 from collections.abc import Callable
 
-from PyQt6.QtCore import QRectF, Qt
-from PyQt6.QtGui import QPainter, QPaintEvent
-from PyQt6.QtWidgets import QFrame, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
-from crowdgauge.alarms.events import TEST, Alarm, Subject
-from crowdgauge.clock import duration_text
+from crowdgauge.alarms.events import Alarm, Subject
 from crowdgauge.presenting import alarm_words
-from crowdgauge.readings import Level, Place
+from crowdgauge.readings import Place
 from crowdgauge.station.snapshot import Snapshot
 from crowdgauge.station.station import Station
 from crowdgauge.ui import theme
-from crowdgauge.ui.alarms.seen_clear import SeenClearForm
-from crowdgauge.ui.alarms.shelving import ShelveForm
+from crowdgauge.ui.alarms.alarm_row import AlarmRow
 from crowdgauge.ui.controls import button, row
-from crowdgauge.ui.level_badge import paint_level
 from crowdgauge.ui.preferences import Preferences
 from crowdgauge.ui.text import ElidedLabel, Label, reporting
-from crowdgauge_engine.errors import UserError
 
-_ROW_PX, _GAP_PX, _MOST_ROWS = 46, 4, 3
-_MOST_LISTED = 20
-"""The others come up as these are answered."""
+_MOST_ROWS, _ONE_ROW_PX = 3, 86
 
 
-class _Headline(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setFixedWidth(176)
-        self.shown: tuple[Level | None, str, str] = (None, "", theme.TEXT)
+class Banner(QWidget):
+    """Whole rows only: the others are on further pages."""
 
-    def paintEvent(self, event: QPaintEvent | None) -> None:
-        level, word, ink = self.shown
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint_level(painter, QRectF(self.rect()), level, word, 22, ink)
-
-
-class AlarmRow(QFrame):
-    """Its place for a name and a note opens in the row itself, and the alarm stays in view."""
-
-    def __init__(
-        self, alarm: Alarm, station: Station, preferences: Preferences, show_place: Callable[[Place], None]
-    ) -> None:
-        super().__init__()
-        self.setObjectName("alarm")
-        self.setFixedHeight(_ROW_PX)
-        self.alarm, self._station, self._preferences = alarm, station, preferences
-        self._answering: Alarm | None = None
-        self._refusal = ""
-        self.headline, self.place, self.details = (
-            _Headline(),
-            Label(size_px=20, bold=True),
-            ElidedLabel(size_px=15),
-        )
-        self.place.setMaximumWidth(420)
-        self.who, self.note = QLineEdit(), QLineEdit()
-        for field, hint, width in ((self.who, "Your name", 140), (self.note, "What is being done", 260)):
-            field.setPlaceholderText(hint)
-            field.setAccessibleName(hint)
-            field.setFixedWidth(width)
-            field.setMaxLength(500)
-            field.returnPressed.connect(self._answer)
-            field.hide()
-        self._show = button("Show", lambda: show_place(self.alarm.subject.place))
-        self.shelve = button(
-            "Shelve…", lambda: ShelveForm(self.window() or self, station, preferences, [self.alarm.subject])
-        )
-        self.is_clear = button(
-            "I can see that it is clear…",
-            lambda: SeenClearForm(self.window() or self, station, preferences, self.alarm.subject.place),
-        )
-        self.acknowledge = button("Acknowledge", self._answer)
-        buttons = self._show, self.is_clear, self.shelve, self.acknowledge
-        self.setLayout(layout := row(self.headline, self.place, self.details, self.who, self.note, *buttons))
-        layout.setStretch(2, 1)
-        layout.setSpacing(10)
-        layout.setContentsMargins(14, 0, 8, 0)
-
-    @property
-    def being_answered(self) -> bool:
-        return self._answering is not None
-
-    def show_alarm(self, alarm: Alarm, now: Snapshot) -> None:
-        self.alarm, kind, over = alarm, alarm.subject.kind, alarm.subject not in now.alarms.raised
-        level = None if kind == TEST.kind else alarm.level
-        colour = theme.LEVELS[level] if level else theme.ACCENT
-        quiet = over or alarm.acknowledged_by is not None
-        ground, ink = (
-            (theme.PANEL, theme.TEXT) if quiet else theme.FILLED.get(level, (colour, theme.BACKGROUND))
-        )
-        edge = colour if quiet else ground
-        style = f"QFrame#alarm {{ background: {ground}; border: 2px solid {edge}; border-radius: 8px; }}"
-        if style != self.styleSheet():
-            self.setStyleSheet(style)
-        self.headline.shown = (level, kind.headline(alarm.level), colour if quiet else ink)
-        self.headline.setAccessibleName(self.headline.shown[1])
-        self.headline.update()
-        self.place.show_text(str(alarm.subject.place), ink)
-        lasted = f"for {duration_text(now.unix_s - alarm.raised_s)}"
-        parts = ["over"] if over else [alarm_words.present_state(alarm, now), lasted]
-        if alarm.acknowledged_by:
-            parts.append(f"acknowledged by {alarm.acknowledged_by}")
-        self.details.show_text(self._refusal or "  ·  ".join(parts), ink)
-        self.acknowledge.setVisible(alarm.acknowledged_by is None)
-        self._show.setVisible(kind.traits.of_places and not self.being_answered)
-        self.is_clear.setVisible(
-            alarm_words.can_be_seen_clear(alarm.subject, now) and not self.being_answered
-        )
-        self.shelve.setVisible(level not in (None, Level.CRITICAL) and not self.being_answered)
-
-    def _answer(self) -> None:
-        if self._answering is None:
-            self._open_fields(self.alarm)
-            self.who.setText(self._preferences.operator)
-            (self.note if self.who.text() else self.who).setFocus()
-            return
-        try:
-            self._station.acknowledge(self._answering, self.who.text(), self.note.text())
-        except UserError as error:
-            self._refusal, self._answering = str(error), self.alarm
-            return
-        self._preferences.operator, self._refusal = self.who.text().strip(), ""
-        self.note.clear()
-        self._open_fields(None)
-
-    def _open_fields(self, alarm: Alarm | None) -> None:
-        self._answering = alarm
-        self.acknowledge.setText("Confirm" if alarm else "Acknowledge")
-        for field in (self.who, self.note):
-            field.setVisible(alarm is not None)
-
-
-class Banner(QScrollArea):
     def __init__(
         self, station: Station, preferences: Preferences, show_place: Callable[[Place], None]
     ) -> None:
         super().__init__()
-        self._station = station
-        self._preferences, self._show_place = preferences, show_place
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setWidgetResizable(True)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._station, self._preferences, self._show_place = station, preferences, show_place
         self.rows: dict[Subject, AlarmRow] = {}
-        self._shelved = ElidedLabel()
-        self._unshelve = button("End shelving", self._end_shelving)
-        self._unshelve.setProperty("compact", True)
-        sheet = QWidget()
-        self._column = QVBoxLayout(sheet)
+        self._first, self._fixed, self._now = 0, False, station.snapshot()
+        self._shelved, self.position = ElidedLabel(), Label(bold=True)
+        self._unshelve, self.next = (
+            button("End shelving", self._end_shelving),
+            button("Next", self._turn_page),
+        )
+        for each in (self._unshelve, self.next):
+            each.setProperty("compact", True)
+        self._column = QVBoxLayout(self)
         self._column.setContentsMargins(10, 8, 10, 0)
-        self._column.setSpacing(_GAP_PX)
-        self._column.addLayout(shelves := row(self._shelved, self._unshelve))
-        shelves.setStretch(0, 1)
-        self.setWidget(sheet)
+        self._column.setSpacing(4)
+        self._column.addLayout(last := row(self.position, self.next, self._shelved, self._unshelve))
+        last.setStretch(2, 1)
         self.hide()
 
+    def keep_height(self, fixed: bool) -> None:
+        """Above a picture that is being drawn on, which must not move when an alarm comes."""
+        if fixed != self._fixed:
+            self._fixed = fixed
+            self.setMinimumHeight(_ONE_ROW_PX * fixed)
+            self.setMaximumHeight(_ONE_ROW_PX if fixed else 1000)
+            self.show_snapshot(self._now)
+
     def shows(self, now: Snapshot) -> bool:
-        return [*now.alarms.raised.values()][:_MOST_LISTED] == [each.alarm for each in self.rows.values()]
+        return now.alarms.raised == self._now.alarms.raised
 
     def show_snapshot(self, now: Snapshot) -> None:
-        raised, shelves = now.alarms.raised, now.alarms.shelves
-        # An alarm that ends while its note is being typed waits for that note.
-        listed = dict([*raised.items()][:_MOST_LISTED]) | {
+        raised, shelves, most = now.alarms.raised, now.alarms.shelves, 1 if self._fixed else _MOST_ROWS
+        calls_before = {each.call for each in self._now.alarms.raised.values()}
+        if self._first >= len(raised) or {each.call for each in raised.values()} - calls_before:
+            self._first = 0
+        # An alarm keeps its row while its note is being typed, even if it ends.
+        answered = {
             subject: raised.get(subject, each.alarm)
             for subject, each in self.rows.items()
             if each.being_answered
         }
+        others = [each for each in [*raised][self._first :] if each not in answered][
+            : max(most - len(answered), 0)
+        ]
+        self._now, listed = (
+            now,
+            {each: raised[each] for each in raised if each in answered or each in others} | answered,
+        )
         if list(listed) != list(self.rows):
             self._list(listed)
         for subject, alarm in listed.items():
             self.rows[subject].show_alarm(alarm, now)
-        self._shelved.show_text("Shelved: " + "; ".join(map(alarm_words.shelf_text, shelves)), theme.UNKNOWN)
-        for widget in (self._shelved, self._unshelve):
-            widget.setVisible(bool(shelves))
-        # Half a row more shows that there are others.
-        rows = min(len(listed), _MOST_ROWS + 0.5)
-        self.setFixedHeight(round(8 + rows * (_ROW_PX + _GAP_PX) + (30 if shelves else -_GAP_PX)))
-        self.setVisible(bool(listed or shelves))
+        unanswered, more = (
+            sum(not each.acknowledged_by for each in raised.values()),
+            raised.keys() - listed.keys(),
+        )
+        self.position.show_text(
+            f"{len(raised)} alarms, {unanswered} unanswered" if raised else "No alarm is raised",
+            theme.TEXT if raised else theme.MUTED,
+        )
+        self.position.setVisible(bool(more) or (self._fixed and not listed))
+        self.next.setVisible(bool(more))
+        self._shelved.show_text(
+            "Shelved: " * bool(shelves) + "; ".join(map(alarm_words.shelf_text, shelves)), theme.UNKNOWN
+        )
+        self._shelved.setVisible(bool(shelves or more))
+        self._unshelve.setVisible(bool(shelves))
+        self.setVisible(bool(listed or shelves or self._fixed))
+
+    def _turn_page(self) -> None:
+        self._first += len(self.rows)
+        self.show_snapshot(self._now)
 
     def _end_shelving(self) -> None:
         for shelf in self._station.snapshot().alarms.shelves:
@@ -198,4 +114,3 @@ class Banner(QScrollArea):
         }
         for index, each in enumerate(self.rows.values()):
             self._column.insertWidget(index, each)
-        self.ensureVisible(0, 0)

@@ -1,5 +1,6 @@
 """Every zone's level, large enough to read from across a control room."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -16,6 +17,8 @@ from crowdgauge.ui.text import Label
 WIDTH = 360
 _NARROWEST, _HEIGHT, _GAP, _MARGIN = 320, 92, 8, 14
 _FEW_ROWS, _TALLY_PX = 8, 28
+_FEWEST_LINES = 5
+_COMPACT_WIDTH, _COMPACT_PITCH, _MOST_COLUMNS = 232, 28, 3
 
 
 class _Sheet(QWidget):
@@ -24,23 +27,32 @@ class _Sheet(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.rows: Sequence[BoardRow] = ()
-        self.zoom = 1.0
+        self.zoom, self.compact = 1.0, False
 
     @property
     def columns(self) -> int:
-        return max(int(self.width() / self.zoom + _GAP) // (_NARROWEST + _GAP), 1)
+        return max(
+            int(self.width() / self.zoom + _GAP) // ((_COMPACT_WIDTH if self.compact else _NARROWEST) + _GAP),
+            1,
+        )
+
+    @property
+    def _pitch(self) -> int:
+        return _COMPACT_PITCH if self.compact else _HEIGHT + _GAP
 
     def cell(self, index: int) -> QRectF:
         """Before the zoom."""
         line, column = divmod(index, self.columns)
         pitch = (self.width() / self.zoom + _GAP) / self.columns
-        return QRectF(column * pitch, line * (_HEIGHT + _GAP), pitch - _GAP, _HEIGHT)
+        return QRectF(
+            column * pitch, line * self._pitch, pitch - _GAP, self._pitch - (2 if self.compact else _GAP)
+        )
 
     def on_screen(self, index: int) -> QRect:
         return QTransform.fromScale(self.zoom, self.zoom).mapRect(self.cell(index)).toAlignedRect()
 
     def indexes_in(self, area: QRect) -> range:
-        first, last = (int(y / self.zoom / (_HEIGHT + _GAP)) for y in (area.top(), area.bottom()))
+        first, last = (int(y / self.zoom / self._pitch) for y in (area.top(), area.bottom()))
         return range(max(first, 0) * self.columns, min((last + 1) * self.columns, len(self.rows)))
 
     def fit(self) -> None:
@@ -56,7 +68,7 @@ class _Sheet(QWidget):
             painter.scale(self.zoom, self.zoom)
             for index in self.indexes_in(event.rect()):
                 if event.region().intersects(self.on_screen(index)):
-                    _paint_row(painter, self.cell(index), self.rows[index])
+                    (_paint_line if self.compact else _paint_row)(painter, self.cell(index), self.rows[index])
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
         for index, row in enumerate(self.rows):
@@ -104,6 +116,28 @@ def _paint_row(painter: QPainter, area: QRectF, row: BoardRow) -> None:
     write(details.adjusted(0, 0, -taken, 0), row.details, 15, ink)
 
 
+def _paint_line(painter: QPainter, area: QRectF, row: BoardRow) -> None:
+    """The level shows by its shape and its ground."""
+    ground, ink = theme.FILLED.get(row.level, (theme.PANEL, theme.TEXT))
+    painter.fillRect(area, QColor(ground))
+    area = area.adjusted(8, 0, -8, 0)
+    colour = ink if row.level in theme.FILLED else theme.LEVELS[row.level] if row.level else theme.MUTED
+    area.adjust(paint_level(painter, area, row.level, "", 15, colour) + 2, 0, 0, 0)
+    painter.setPen(QColor(ink if row.count else colour))
+    painter.setFont(theme.figures_font(16 if row.count else 13))
+    painter.drawText(
+        area, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, figure := row.count or row.word
+    )
+    room = int(area.width()) - painter.fontMetrics().horizontalAdvance(figure) - 8
+    painter.setPen(QColor(ink))
+    painter.setFont(theme.font(13))
+    painter.drawText(
+        area,
+        Qt.AlignmentFlag.AlignVCenter,
+        painter.fontMetrics().elidedText(str(row.place), Qt.TextElideMode.ElideMiddle, room),
+    )
+
+
 class Board(QScrollArea):
     def __init__(self) -> None:
         super().__init__()
@@ -122,7 +156,24 @@ class Board(QScrollArea):
     def rows(self) -> Sequence[BoardRow]:
         return self._sheet.rows
 
-    def show_rows(self, rows: Sequence[BoardRow], zoom: float) -> None:
+    def width_for(self, rows: int, zoom: float) -> int:
+        """At which so many are all in view, in lines if cards would not fit."""
+        if not self._needs_lines(rows, zoom, 1):
+            return round(WIDTH * zoom)
+        columns = min(math.ceil(rows / max(self._room(rows, zoom) // _COMPACT_PITCH, 1)), _MOST_COLUMNS)
+        return round(max(WIDTH, columns * (_COMPACT_WIDTH + 20)) * zoom)
+
+    def _room(self, rows: int, zoom: float) -> float:
+        return (self.height() - _TALLY_PX * (rows > _FEW_ROWS)) / zoom
+
+    def _needs_lines(self, rows: int, zoom: float, columns: int) -> bool:
+        return rows > _FEWEST_LINES and math.ceil(rows / columns) * (_HEIGHT + _GAP) - _GAP > self._room(
+            rows, zoom
+        )
+
+    def show_rows(self, rows: Sequence[BoardRow], zoom: float, *, alone: bool = False) -> None:
+        """`alone`, it has the page's whole width."""
+
         def grave(listed: Sequence[BoardRow]) -> set[object]:
             return {(row.place, row.level) for row in listed if row.level in theme.FILLED}
 
@@ -132,8 +183,11 @@ class Board(QScrollArea):
         sheet, before = self._sheet, self.rows
         sheet.rows = rows
         sheet.setAccessibleDescription("\n".join(map(str, rows)))
-        if (len(rows), zoom) != (len(before), sheet.zoom):
-            sheet.zoom = zoom
+        compact = self._needs_lines(
+            len(rows), zoom, max(self.width() // (_NARROWEST + _GAP), 1) if alone else 1
+        )
+        if (len(rows), zoom, compact) != (len(before), sheet.zoom, sheet.compact):
+            sheet.zoom, sheet.compact = zoom, compact
             sheet.fit()
             sheet.update()
             return

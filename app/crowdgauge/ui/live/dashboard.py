@@ -134,9 +134,10 @@ class Dashboard(QWidget):
             shown = {reading.place: reading for reading in local}
             ages = (replace(shown.get(each.place, each), age_s=each.age_s) for each in snapshot.readings)
             zoom = min(max(self.window().width() / 1400, 1), 2.5)  # type: ignore[union-attr]
-            self._side.setFixedWidth(round(board.WIDTH * zoom))
             self.shown = replace(snapshot, readings=tuple(ages))
-            self.board.show_rows(board_rows(self.shown), zoom if views else 1)
+            rows = board_rows(self.shown)
+            self._side.setFixedWidth(self.board.width_for(len(rows), zoom))
+            self.board.show_rows(rows, zoom if views else 1, alone=not views)
             self._board_s, self._states = now_s, states
 
     def _arrange(self, with_pictures: bool) -> None:

@@ -120,7 +120,9 @@ class Editor(QWidget):
 
     def _select(self, shape: Shape | None) -> None:
         camera, canvas = self.drawing.camera, self.canvas
-        self._rectangle = self._rectangle if shape == _CALIBRATION else None
+        shape = (
+            _CALIBRATION if self._rectangle else shape
+        )  # It stays, with what was typed, until it fits or is deleted.
         canvas.outlines = self.drawing.outlines() | (
             {_CALIBRATION: self._rectangle} if self._rectangle else {}
         )
@@ -153,15 +155,16 @@ class Editor(QWidget):
         start = (
             "Calibrate first if you can: zones can then be drawn on the floor, and get their areas and peaks."
         )
-        sizes = "Type the rectangle’s size and the camera’s height."
+        sizes = "Type the rectangle’s size and the camera’s height, or delete it."
         self.hint.show_text(
             sizes if self._rectangle else _HINTS[None] if canvas.outlines else start, theme.MUTED
         )
 
     def _use(self, tool: ShapeKind) -> None:
         wanted = self.tools[tool].isChecked()
+        self._rectangle = None if tool == "calibration" else self._rectangle
         self._select(None)
-        if wanted:
+        if wanted and not self._rectangle:
             self.tools[tool].setChecked(True)
             self.canvas.use(tool)
             self.canvas.setFocus()
@@ -190,11 +193,13 @@ class Editor(QWidget):
     def _step(self, steps: int) -> None:
         if steps > 0 or not self.canvas.take_back_corner():
             self.drawing.step(0 if self._rectangle else steps)
-            self._select(None if self._rectangle else self.canvas.selected)
+            self._rectangle = None
+            self._select(self.canvas.selected)
 
     def _delete(self) -> None:
         shape = self.canvas.selected
         if shape and (self._rectangle or self._attempt(lambda: self.drawing.remove(shape))):
+            self._rectangle = None
             self._select(None)
 
     def _take_zone_form(self) -> bool:

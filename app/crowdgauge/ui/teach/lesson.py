@@ -72,7 +72,10 @@ class Lesson(QObject):
         raise UserError(f"{self._name} is no longer in the venue.")
 
     def propose(self, frame_bgr: Frame) -> Points:
-        return propose_heads(self._density(frame_bgr), size_wh(frame_bgr))
+        camera = self._venue.venue.camera(self.camera_name)
+        return propose_heads(
+            self._density(camera.masked(frame_bgr) if camera else frame_bgr), size_wh(frame_bgr)
+        )
 
     def _density(self, frame_bgr: Frame) -> DensityMap:
         """With a counter of its own: the station's belongs to one thread."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QProgressBar, QStackedWidget, QVBoxLayout, QWidget
 
+from crowdgauge.clock import duration_text, steady_s
 from crowdgauge.counting.collecting import LiveCollector
 from crowdgauge.counting.view import CameraView
 from crowdgauge.service.open_venue import OpenVenue
@@ -48,6 +49,7 @@ class TeachPage(QWidget):
         self.note, self.labelled, self.model = paragraph(), paragraph(), paragraph()
         self.folder, self.progress = ElidedLabel(size_px=12), QProgressBar()
         self.progress.setTextVisible(False)
+        self.time_left = paragraph()
         acts: dict[str, Callable[[], object]] = {
             "Teach this camera": self.teach_without_labels,
             "From the camera": self._switch_collecting,
@@ -76,6 +78,7 @@ class TeachPage(QWidget):
         self.lesson.failed.connect(self._failed)
         self.lesson.unverified.connect(lambda reason: self.note.show_text(reason, theme.PROBLEM))
         self.lesson.stepped.connect(self._stepped)
+        self._first_step: tuple[int, float] | None = None
         self.lesson.collected.connect(lambda: self._use_folder(self.lesson.folder))
         self.lesson.measured.connect(self._measured)
         self.lesson.judged.connect(self._judged)
@@ -143,6 +146,7 @@ class TeachPage(QWidget):
             "3  Measure the model, or teach it": [
                 row(made["Measure"], made["Fine-tune"], made["Result"], made["Cancel"]),
                 row(self.progress),
+                row(self.time_left),
             ],
             "4  This camera’s model": [
                 row(self.model),
@@ -177,6 +181,7 @@ class TeachPage(QWidget):
             self.buttons[text].setEnabled(state)
         self.buttons["From the camera"].setText("Stop and keep" if self.collector else "From the camera")
         self.progress.setVisible(running)
+        self.time_left.setVisible(running and bool(self.progress.maximum()))
 
     def _attempt(self, act: Callable[[], object]) -> None:
         self.note.setText("")
@@ -219,6 +224,7 @@ class TeachPage(QWidget):
 
     def _start(self, step: Callable[..., None], headline: str, *arguments: Path) -> None:
         step(*arguments)
+        self._first_step = None
         self.progress.setRange(0, 0)
         self.result.start(headline)
         self._shown.setCurrentWidget(self.result)
@@ -231,6 +237,12 @@ class TeachPage(QWidget):
         self.progress.setRange(0, steps * (step < steps))
         self.progress.setValue(step)
         self.result.add_loss(step, steps, loss)
+        first, first_s = self._first_step = self._first_step or (step, steady_s())
+        if first < step < steps:
+            self.time_left.setText(
+                f"About {duration_text((steady_s() - first_s) / (step - first) * (steps - step))} "
+                "of learning left"
+            )
 
     def _measured(self, result: Evaluation) -> None:
         self._conclude(
