@@ -40,6 +40,7 @@ benchmark: $(VENV)/.dev
 	$(ON_XVFB) $(BIN)/python -m benchmarks.control_room
 	$(ON_XVFB) $(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.node
+	$(BIN)/python -m benchmarks.commands
 
 soak: $(VENV)/.dev
 	$(ON_XVFB) $(BIN)/python -m benchmarks.soak $(MINUTES)

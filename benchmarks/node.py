@@ -12,7 +12,7 @@ import psutil
 from benchmarks.stage import served_venue
 from tests.rigs.program import free_port, recorded, started
 
-SETTLE_S, WATCH_S = 25, 60
+SETTLE_S, WATCH_S = 25, 30
 
 
 def measure(cameras: int, folder: Path) -> None:
@@ -27,7 +27,12 @@ def measure(cameras: int, folder: Path) -> None:
                 with direct.open(f"http://127.0.0.1:{port}/metrics") as answer:
                     found = re.findall(r"counts_per_second{.*} (.*)", answer.read().decode())
                 rates.append(sorted([*map(float, found), *[0.0] * (cameras - len(found))]))
-                memory_mb.append(sum(each.memory_info().rss for each in (node, *node.children())) / 1e6)
+                memory_mb.append(
+                    [
+                        sum(each.memory_full_info().pss for each in own) / 1e6
+                        for own in ([node], node.children())
+                    ]
+                )
                 time.sleep(5)
     watched = f"FROM readings WHERE zone = 'all' AND unix_s >= {start_s}"
     known = recorded(folder / "log", f"SELECT avg(status = 'ok'), max(age_s) {watched} GROUP BY camera")
@@ -40,10 +45,13 @@ def measure(cameras: int, folder: Path) -> None:
         f"  a count in {min(each[0] for each in known):.0%} to {max(each[0] for each in known):.0%} of the "
         f"seconds, at most {max(each[1] or 0 for each in known):.1f} s old"
     )
-    print(f"  memory {memory_mb[0]:.0f} MB, then {memory_mb[-1]:.0f} MB; faults raised: {faults}")
+    print(
+        f"  {memory_mb[-1][0]:.0f} MB, and {memory_mb[-1][1] / cameras:.0f} MB a decoder, "
+        f"with shared pages counted once; faults raised: {faults}"
+    )
 
 
 if __name__ == "__main__":
-    for number in map(int, sys.argv[1:] or (8, 20)):
+    for number in map(int, sys.argv[1:] or (8, 16)):
         with tempfile.TemporaryDirectory() as name:
             measure(number, Path(name))

@@ -63,12 +63,23 @@ def pytest_itemcollected(item):
         item.add_marker("live")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def compiled_networks(tmp_path_factory):
+    """Shared, as on a computer that has counted before."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(home := tmp_path_factory.mktemp("cache")))
+        (folder := home / "crowdgauge" / "networks").mkdir(parents=True)
+        yield folder
+
+
 @pytest.fixture(autouse=True)
-def data_home(tmp_path, monkeypatch):
+def data_home(tmp_path, tmp_path_factory, monkeypatch, compiled_networks):
     """No test touches the real user's folders."""
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config-home"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data-home"))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache-home"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache := tmp_path_factory.mktemp("cache-home")))
+    (cache / "crowdgauge").mkdir()
+    (cache / "crowdgauge" / "networks").symlink_to(compiled_networks)
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     return tmp_path / "data-home"
 

@@ -90,3 +90,15 @@ def test_a_network_that_gives_nan_gives_no_count(crowd_frames):
     backend = open_backend(replace(bundle, network_onnx=model.SerializeToString(), int8_ir=None))
     with pytest.raises(CountError, match="not a density"):
         Counter(bundle.card, backend).density(crowd_frames[0])
+
+
+def test_a_compiled_network_counts_the_same_from_the_cache_and_after_damage_to_it(
+    careful, crowd_frames, compiled_networks
+):
+    expected = careful.density(crowd_frames[0]).count
+    for turn in range(2):
+        assert Counter.open("haf-dino").density(crowd_frames[0]).count == expected
+        kept = list(compiled_networks.glob("*.network"))
+        assert kept
+        for each in kept * (turn == 0):
+            each.write_bytes(each.read_bytes()[:-9])

@@ -2,7 +2,6 @@
 
 from contextlib import contextmanager
 from datetime import datetime
-from functools import partial
 
 from crowdgauge.analysis import stepped_clock
 from crowdgauge.capture.camera import Feed
@@ -15,7 +14,9 @@ FRIDAY_EVENING_S = datetime(2027, 1, 1, 20).astimezone().timestamp()
 OFFLINE = Unknown(Status.OFFLINE, "It is unplugged.")
 
 
-SteppedClock = partial(stepped_clock.SteppedClock, start_s=FRIDAY_EVENING_S)
+class SteppedClock(stepped_clock.SteppedClock):
+    def __init__(self, start_s=FRIDAY_EVENING_S):
+        super().__init__(start_s)
 
 
 class FedCamera:
@@ -25,6 +26,9 @@ class FedCamera:
         self._clock, self._scenes, self._every_s, self._on_frame = clock, scenes, every_s, on_frame
         self._name, self.feed = link.source.label.rpartition("/")[2], Feed(Origin.LIVE, OFFLINE)
         self.close = clock.repeat("camera", self._send).close
+
+    def counted_every(self, turn_s):
+        pass
 
     def _send(self):
         scene, now_s = self._scenes.get(self._name, OFFLINE), self._clock.now_s

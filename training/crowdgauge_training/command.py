@@ -15,8 +15,8 @@ from crowdgauge_training.labels.image import EmptyScenes
 from crowdgauge_training.recipes import RECIPES
 
 
-def require_training_packages() -> None:
-    if not all(find_spec(name) for name in ("av", "torch", "timm", "nncf", "onnxscript", "tensorboard")):
+def require_training_packages(*, exporting: bool = True) -> None:
+    if not all(map(find_spec, ["torch", "timm", "tensorboard", *["nncf", "onnxscript"] * exporting])):
         raise UserError('Training needs more packages: run pip install ".[train]" in the Crowdgauge folder.')
 
 
@@ -58,6 +58,9 @@ def train(
         int | None,
         typer.Option(min=2, help="Cross-validate: train this many models, and print their errors."),
     ] = None,
+    minutes: Annotated[
+        float | None, typer.Option(min=0.01, help="Stop after training for so long, and export nothing.")
+    ] = None,
     download: Annotated[
         bool, typer.Option("--download", help="Let it fetch the pretrained weights from Hugging Face.")
     ] = False,
@@ -65,7 +68,9 @@ def train(
     """Train a model and export it. The same command again resumes an interrupted run."""
     if recipe not in RECIPES:
         raise UserError(f"There is no recipe “{recipe}”: choose from {', '.join(RECIPES)}.")
-    require_training_packages()
+    require_training_packages(exporting=minutes is None)
+    if minutes and (folds or "WORLD_SIZE" in os.environ):
+        raise UserError("--minutes is for one run in one process.")
     parent = load_bundle(start) if start else None
     if parent and parent.card.architecture != RECIPES[recipe].architecture:
         raise UserError(f"Model {start} is a {parent.card.architecture}, which that recipe does not train.")
@@ -98,6 +103,7 @@ def train(
     job = Job(
         sets, scenes, recipe, settings, seed, run_dir, out, parent, load_bundle(teacher) if teacher else None
     )
+    job = replace(job, for_s=minutes and 60 * minutes)
     if folds:
         cross_validate(job, folds)
     elif run(job):

@@ -37,6 +37,9 @@ class _Recorded:
         self.on_frame = on_frame
         return self
 
+    def counted_every(self, turn_s: float) -> None:
+        pass
+
     def close(self) -> None:
         pass
 

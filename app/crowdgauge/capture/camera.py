@@ -30,6 +30,7 @@ from crowdgauge_engine.frames import TOO_LARGE
 _SILENCE_S, _BRISK_FRAMES = MAX_AGE_S + 1, 3
 """A camera is given up after so short a silence once so many frames have come briskly."""
 _RETRY_S, _LOGIN_RETRY_S = (0.25, 2.0), (2.0, 15.0)
+UNWATCHED_EVERY_S, _SLOWEST_S = 0.2, 0.5
 _WAYS = {Kind.FILE: Way.REPLAY, Kind.WEBCAM: Way.WEBCAM, Kind.SIMULATED: Way.SIMULATED, Kind.RTMP: Way.STREAM}
 _NO_PICTURE = {
     Kind.WEBCAM: "This webcam is not plugged in, or another program is using it.",
@@ -66,6 +67,8 @@ class Feed:
 class Feeding(Protocol):
     feed: Feed
 
+    def counted_every(self, turn_s: float) -> None: ...
+
     def close(self) -> None: ...
 
 
@@ -79,6 +82,7 @@ class Camera:
         self._arrived_s, self._opened_s, self._gaps = 0.0, 0.0, Gaps()
         self._intervals_s: list[float] = []
         self._connection: Connection | None = None
+        self._paced: object = None
         self._closing, self._starting = threading.Event(), threading.Lock()
         threading.Thread(target=self._keep_open, name="camera", daemon=True).start()
 
@@ -88,6 +92,17 @@ class Camera:
             self._closing.set()
         if self._connection:
             self._connection.close()
+
+    def counted_every(self, turn_s: float) -> None:
+        """Where nobody watches, two frames to a turn are enough. The rest are not even converted."""
+        every_s = min(max(round(turn_s / 2, 1), self._every_s), _SLOWEST_S)
+        if (
+            self._every_s >= UNWATCHED_EVERY_S
+            and self._connection
+            and (self._connection, every_s) != self._paced
+        ):
+            self._paced = self._connection, every_s
+            self._connection.set_pace(every_s)
 
     def _keep_open(self) -> None:
         failures = 0

@@ -45,6 +45,7 @@ class Connection:
             with suppress(PermissionError):
                 fcntl.fcntl(cast(BufferedIOBase, self._process.stdout), fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         self._request, self._over, self._given_up = request, threading.Event(), False
+        self._asked = False
 
     @property
     def exit_code(self) -> int | None:
@@ -65,14 +66,24 @@ class Connection:
             with suppress(OSError), self._process:
                 self._process.stdin.write(json.dumps(asdict(self._request)).encode() + b"\n")
                 self._process.stdin.flush()
+                self._asked = True
                 while frame := read_frame(cast(BufferedIOBase, self._process.stdout)):
                     yield frame
                 self._process.wait()
         finally:
             self._over.set()
 
-    def close(self) -> None:
+    def set_pace(self, every_s: float) -> None:
+        with suppress(OSError, ValueError):  # It has ended.
+            if self._process.stdin and self._asked:
+                self._process.stdin.write(f"{every_s}\n".encode())
+                self._process.stdin.flush()
+
+    def kill(self) -> None:
         self._process.kill()
+
+    def close(self) -> None:
+        self.kill()
         self._over.wait(0.5)
 
     def _give_up_when(self, overdue: Callable[[], bool]) -> None:

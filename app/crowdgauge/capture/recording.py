@@ -1,6 +1,8 @@
 """Reading a recording from its first frame to its last, while a process of its own decodes ahead."""
 
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from crowdgauge.capture.connection import Connection
@@ -38,8 +40,22 @@ class Gaps:
         spans = [f"from {start_s:.1f} s to {end_s:.1f} s" for start_s, end_s in self._spans_s[:_MOST_LISTED]]
         spans += [f"and in {more} more places"] if (more := len(self._spans_s) - len(spans)) else []
         faults = [f"the video is damaged {', '.join(spans)}"] if spans else []
-        faults += [] if exit_code == Ending.RECORDING_OVER else [_FAULTS.get(exit_code, "decoding failed")]
+        faults[:0] = [] if exit_code == Ending.RECORDING_OVER else [_FAULTS.get(exit_code, "decoding failed")]
         return "; ".join(faults) or None
+
+
+def _ahead(connection: Connection) -> Iterator[CapturedFrame]:
+    """The next frame crosses the pipe while this one is counted."""
+    frames = connection.frames()
+    with ThreadPoolExecutor(1) as reader:
+        try:
+            coming = reader.submit(next, frames, None)
+            while frame := coming.result():
+                coming = reader.submit(next, frames, None)
+                yield frame
+        finally:
+            connection.kill()
+            reader.submit(deque, frames, 0)
 
 
 def video_frames(
@@ -48,7 +64,7 @@ def video_frames(
     """Dated in seconds into the file. After the last, it raises `UserError` unless the file is whole."""
     request = Request(Way.FLAT_OUT, str(path.resolve()), every_s, shape or Shape(), from_s=from_s)
     connection, gaps = Connection(request), Gaps()
-    for frame in connection.frames():
+    for frame in _ahead(connection):
         gaps.follow(frame.captured_s, frame.damaged)
         yield frame
     if fault := gaps.fault(connection.exit_code):

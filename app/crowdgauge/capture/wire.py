@@ -33,11 +33,12 @@ class Way(StrEnum):
     SIMULATED = "simulated"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Request:
     way: Way
     address: str = field(repr=False)
     every_s: float = 0
+    """Each later line from the parent changes it."""
     shape: Shape = field(default_factory=Shape)
     certificate: str | None = None
     from_s: float = 0

@@ -2,33 +2,32 @@
 
 import logging
 import sys
+from importlib import import_module
 
 import typer
 
 from crowdgauge import __version__
 from crowdgauge.capture.source import may_hold_password
-from crowdgauge.cli.analyse import analyse
-from crowdgauge.cli.count import count
-from crowdgauge.cli.discover import discover
-from crowdgauge.cli.event import check, report
-from crowdgauge.cli.models import card, evaluate
-from crowdgauge.cli.record import record
-from crowdgauge.cli.speed import bench, build_engine
-from crowdgauge.cli.teaching import collect, finetune
-from crowdgauge.cli.window import demo, history, reopen, watch
 from crowdgauge.records import diagnostics
 from crowdgauge_engine.errors import UserError
-from crowdgauge_training.command import train
 
-_FOR_EVENTS = (demo, discover, watch, record, analyse, check, history, report)
-_FOR_MODELS = (count, collect, evaluate, finetune, card, train, build_engine, bench)
+_COMMANDS = {
+    **dict.fromkeys(("demo", "watch"), "crowdgauge.cli.window"),
+    **{name: f"crowdgauge.cli.{name}" for name in ("discover", "record", "analyse")},
+    "check": "crowdgauge.cli.check",
+    "history": "crowdgauge.cli.window",
+    **{name: f"crowdgauge.cli.{name}" for name in ("report", "count")},
+    **dict.fromkeys(("collect", "finetune"), "crowdgauge.cli.teaching"),
+    **dict.fromkeys(("evaluate", "card"), "crowdgauge.cli.models"),
+    "train": "crowdgauge_training.command",
+    **dict.fromkeys(("build-engine", "bench"), "crowdgauge.cli.speed"),
+}
+"""Each with its module. Only the one that runs is imported."""
 _app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (*_FOR_EVENTS, *_FOR_MODELS):
-    _app.command()(_command)
 
 
 @_app.callback(invoke_without_command=True)
@@ -40,7 +39,7 @@ def _root(
         print(f"crowdgauge {__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        reopen()
+        import_module("crowdgauge.cli.window").reopen()
 
 
 def _without_passwords(message: str) -> str:
@@ -62,6 +61,8 @@ def main() -> None:
     logging.root.handlers[0].setFormatter(diagnostics.Discreet("%Y-%m-%d %H:%M:%S"))
     for package in diagnostics.PACKAGES:
         logging.getLogger(package).setLevel(logging.INFO)
+    for name in [each for each in _COMMANDS if [each] == sys.argv[1:2]] or _COMMANDS:
+        _app.command()(getattr(import_module(_COMMANDS[name]), name.replace("-", "_")))
     try:
         sys.exit(_app(prog_name="crowdgauge", standalone_mode=False))
     except typer.Abort:

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from crowdgauge import __version__
+from crowdgauge.capture.camera import UNWATCHED_EVERY_S
 from crowdgauge.capture.login import LostPassword
 from crowdgauge.capture.source import with_login
 from crowdgauge.cli import options
@@ -28,8 +29,6 @@ from crowdgauge_engine.bundle import AUTO_MODEL
 from crowdgauge_engine.errors import UserError
 
 _log = logging.getLogger(__name__)
-_FRAME_EVERY_S = 0.2
-"""Nobody watches, and a row is written only once a second."""
 
 
 def record(
@@ -49,7 +48,7 @@ def record(
         raise UserError("A replay is never written to your data folder: name a folder with --log DIR.")
     with (
         open_models(model, backend, scale) as (counter, careful),
-        running(Station(counter, _FRAME_EVERY_S, careful=careful), log) as (station, recorder),
+        running(Station(counter, UNWATCHED_EVERY_S, careful=careful), log) as (station, recorder),
     ):
         stopping: list[int] = []
         for number in (signal.SIGINT, signal.SIGTERM):

@@ -2,6 +2,8 @@
 
 import json
 import re
+import sys
+import timeit
 from contextlib import closing
 from dataclasses import asdict
 from typing import Annotated
@@ -18,12 +20,17 @@ from crowdgauge.cli.counting import ProgressLines, careful_for_auto
 from crowdgauge.venue.loading import venue_from
 from crowdgauge_engine import MAX_FRAME_PIXELS
 from crowdgauge_engine.backends import ENGINES
+from crowdgauge_engine.backends.candidates import Candidate
 from crowdgauge_engine.backends.interface import BackendFailed, Building
+from crowdgauge_engine.backends.profiles import MAX_BATCH
 from crowdgauge_engine.backends.supervisor import Supervisor
-from crowdgauge_engine.bundle import AUTO_MODEL, DEFAULT_MODEL, load_bundle, shipped_models
+from crowdgauge_engine.backends.trial import built_in_frame
+from crowdgauge_engine.bundle import AUTO_MODEL, DEFAULT_MODEL, Bundle, load_bundle, shipped_models
 from crowdgauge_engine.counter import require_scale
 from crowdgauge_engine.errors import UserError
-from crowdgauge_engine.frames import TOO_LARGE, size_wh
+from crowdgauge_engine.frames import TOO_LARGE, resize, size_wh
+
+_TIMED_BATCHES = 10
 
 
 def build_engine(
@@ -56,6 +63,24 @@ def build_engine(
             raise UserError(f"Not every engine could be built. {supervisor.note}")
         listed = ", ".join("{}×{}".format(*each) for each in dict.fromkeys(sizes))
         print(f"{bundle.card.name} is ready at {listed}: {supervisor.description}. {supervisor.note}".strip())
+    for candidate in ENGINES:
+        print(f"{candidate}: {_timed(bundle, candidate, sizes[0])}", file=sys.stderr)
+
+
+def _timed(bundle: Bundle, candidate: Candidate, size_wh: tuple[int, int]) -> str:
+    try:
+        with closing(
+            Supervisor(bundle, (candidate,), None, Building(on_progress=ProgressLines()))
+        ) as supervisor:
+            supervisor.expect([size_wh], cameras=True)
+            supervisor.wait()
+            frames_bgr = [resize(built_in_frame(), size_wh)] * MAX_BATCH
+            fastest_s = min(
+                timeit.repeat(lambda: supervisor.infer(frames_bgr), number=1, repeat=_TIMED_BATCHES)
+            )
+    except BackendFailed as error:
+        return str(error)
+    return f"{1000 * fastest_s / MAX_BATCH:.2f} ms a frame at {size_wh[0]}×{size_wh[1]}"
 
 
 def _parse_size(text: str) -> tuple[int, int]:

@@ -76,6 +76,7 @@ class Scheduler:
             assert frame is not None
             live.turn_s = start_s - live.taken_s if live.measurement else 0
             live.taken, live.taken_s = frame, start_s
+            live.camera.counted_every(live.turn_s)
             with _failing(counter, live):
                 prepared = live.counting.prepare(frame, models.own)
                 if isinstance(prepared, Unknown):

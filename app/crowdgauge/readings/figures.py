@@ -78,7 +78,7 @@ FIGURES = {
     RATE: _occasional("Across a minute", "across a minute", 1, chart="People a minute"),
     RATE_IN: _occasional("In a minute", "in a minute", 1, "{} in", "People a minute"),
     RATE_OUT: _occasional("Out a minute", "out a minute", 1, "{} out", "People a minute"),
-    FLOW: _occasional("Per metre and minute", "per metre and minute", 1, "{}/m"),
+    FLOW: _occasional("Per metre and minute", "per metre and minute", 1, "{} per metre"),
     TOTAL_IN: _unlisted("In so far", "people", 1),
     TOTAL_OUT: _unlisted("Out so far", "people", 1),
     "crossed_in": _unlisted("In", "people in", 3, worst="sum", step_of=TOTAL_IN),

@@ -1,14 +1,16 @@
 """A back end in a process of its own, seen from its parent."""
 
+import logging
 import os
 import pickle
 import queue
 import subprocess
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import IO, Any, cast
 
 from crowdgauge_engine.backends.candidates import Candidate
 from crowdgauge_engine.backends.interface import Backend, BackendFailed, Cells
@@ -19,6 +21,8 @@ from crowdgauge_engine.frames import Frame
 BUILD_SILENCE_S = 900.0
 """One step of a build can take minutes on a small GPU."""
 ANSWER_S = 20.0
+_LINES_KEPT = 30
+_log = logging.getLogger(__name__)
 
 
 class Worker(Backend):
@@ -29,7 +33,7 @@ class Worker(Backend):
             [sys.executable, "-P", "-m", "crowdgauge_engine.backends.worker_process"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             start_new_session=True,  # Ctrl+C is for the parent, which then stops its children.
         )
@@ -37,6 +41,11 @@ class Worker(Backend):
         self._answers: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         # A process that hangs blocks its pipes, so a thread that nobody waits for uses them.
         self._exchange = threading.Thread(target=self._carry, name="worker", daemon=True)
+        self._printed: deque[str] = deque(maxlen=_LINES_KEPT)
+        self._listener = threading.Thread(
+            target=self._listen, args=(os.dup(cast(IO[bytes], self._process.stderr).fileno()),), daemon=True
+        )
+        self._listener.start()
         self._exchange.start()
 
     def load(self, bundle: Bundle, on_progress: Callable[[Profile, float], None]) -> None:
@@ -67,8 +76,19 @@ class Worker(Backend):
         except queue.Empty:
             raise BackendFailed(f"it did not answer for {timeout_s:g} s") from None
         if kind == "failed":
-            raise BackendFailed(content)
+            self._listener.join(0.5)
+            if self._printed:
+                _log.warning("%s printed: %s", self.candidate, "\n".join(self._printed.copy()))
+            raise BackendFailed(
+                f"{content}, after printing “{self._printed[-1]}”" if self._printed else content
+            )
         return kind, content
+
+    def _listen(self, stderr: int) -> None:
+        """TensorRT prints a plugin's errors there, and nowhere else."""
+        with open(stderr, errors="replace") as lines:
+            for line in filter(None, map(str.strip, lines)):
+                self._printed.append(line[:300])
 
     def _carry(self) -> None:
         process = self._process

@@ -9,7 +9,7 @@ from crowdgauge.alarms.events import Change, Subject
 from crowdgauge.alarms.kinds import Kind
 from crowdgauge.alarms.state import Alarms
 from crowdgauge.alarms.steady_levels import SteadyLevels
-from crowdgauge.readings import FIGURES, Figure, Level, Place, Status, worst
+from crowdgauge.readings import FIGURES, Level, Place, Status, worst
 from crowdgauge.venue.hours import Hours
 from crowdgauge.venue.model import EMPTY_VENUE
 from crowdgauge_engine.errors import UserError
@@ -78,8 +78,7 @@ def test_a_raised_alarm_stands_through_any_noise_around_its_limit(seed, limit, n
     assert [change for change, _ in evening.story()] == [Change.RAISED]
 
 
-def test_a_limited_figure_that_is_unknown_by_itself_is_no_calm(monkeypatch):
-    monkeypatch.setitem(FIGURES, "speed", Figure("Speed", "m/s", 2, worst="min"))
+def test_a_limited_figure_that_is_unknown_by_itself_is_no_calm():
     evening, limits = Evening(), {"speed": (0.8, 0.4, 0.2)}
     for speed, shown, raised in [
         (1, Level.NORMAL, None),
@@ -87,7 +86,7 @@ def test_a_limited_figure_that_is_unknown_by_itself_is_no_calm(monkeypatch):
         (Status.DARK, Level.UNKNOWN, Level.CRITICAL),
         (1, Level.NORMAL, None),
     ]:
-        now = reading(CROWD.place, 50, *[None] * (len(FIGURES) - 2), speed, limits=limits)
+        now = reading(CROWD.place, 50, *[None] * ([*FIGURES].index("speed") - 1), speed, limits=limits)
         for _ in range(60):
             evening.clock.now_s += 1
             evening.alarms.update([now], EMPTY_VENUE)

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import spoilers
+from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.counting.models import Models
 from crowdgauge.counting.recordings import counts_of
 from crowdgauge.counting.second_opinion import SecondOpinion
@@ -147,7 +148,9 @@ def test_on_a_gpu_the_careful_model_counts_unless_another_is_named(fast, counter
 
 def test_a_recording_gets_the_second_opinion_too(fast, careful, crowd_frames):
     fast.backend.factor = 0.1
-    counts = [count for _, count in counts_of(enumerate(crowd_frames[:3]), Models.of(fast, careful))]
+    counts = [
+        count for _, count in counts_of(map(CapturedFrame, crowd_frames, range(3)), Models.of(fast, careful))
+    ]
     assert counts == [careful.density(each).count for each in crowd_frames[:3]]
 
 

@@ -99,8 +99,8 @@ def test_what_lies_near_the_horizon_is_counted_but_not_measured():
         ({"corners": [(0.1, 0.5), (0.9, 0.9), (0.9, 0.5), (0.1, 0.9)]}, "in order"),
         ({"corners": [(0.5, 0.5), (0.52, 0.5), (0.52, 0.52), (0.5, 0.52)]}, "too small"),
         ({"camera_height_m": 2}, "above the heads"),
-        ({"camera_height_m": 26}, "check the height"),
-        ({"width_m": 3}, "check the height"),
+        ({"camera_height_m": 26}, "a height of about"),
+        ({"width_m": 3}, "a height of about"),
     ],
 )
 def test_a_degenerate_calibration_is_refused(mistake, cause):

@@ -69,7 +69,7 @@ def test_a_moved_camera_has_no_zone_counts_until_it_is_turned_back(counter):
         counter.density(empty_bgr), Thumbnail(empty_bgr), Sight(*np.zeros((4, 9, 16), int)), moved=True
     )
     whole, *zones = counted.in_zones(drill_venue().cameras[0]).figures
-    assert (whole["count"] > 0, zones) == (True, [{"count": MOVED}] * 2)
+    assert (whole["count"] > 0, zones) == (True, [{"count": MOVED}] * 3)
 
 
 def test_a_still_empty_room_is_not_frozen(crowd_frames):

@@ -139,7 +139,7 @@ def test_a_real_moving_crowd_stays_known(counter, mall):
         ([300, 100, 200, 320, 300, 300], [1, 2, 3]),
         ([300, 290, 280, 270, 260, 250], []),
         ([30, 30, 15, 15, 15, 15], []),
-        ([100, 100, 300, 300, 300, 300], []),
+        ([100, 100, 300, 300, 300, 300], [2, 3]),
     ],
 )
 def test_a_count_of_h265_that_collapses_is_doubted_until_the_next_key_frame(counts, doubted):

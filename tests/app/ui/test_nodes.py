@@ -6,7 +6,7 @@ from crowdgauge.alarms.events import BROKER_CONTACT, Subject, contact_with
 from crowdgauge.alarms.kinds import Kind
 from crowdgauge.readings import Place
 from crowdgauge.records.log_folder import default_folder
-from tests.rigs.operator import PATIENCE_MS, all_text, click, enter, type_into
+from tests.rigs.operator import PATIENCE_MS, click, enter, type_into
 from tests.rigs.program import crowded_venue, logged_rows, recorded, started
 from tests.rigs.set_clock import SettableClock
 
@@ -47,7 +47,7 @@ def test_two_nodes_and_a_window_work_through_a_broker_restart_and_a_nodes_death(
         south = start("south", SettableClock(tmp_path, -7200).env)
         until(lambda: board() == {"north/gate": live, "south/gate": live})
         until(lambda: set(window.banner.rows) == {NORTH, SOUTH})
-        until(lambda: "clock of south is 2 h 00 min behind" in all_text(window))
+        until(lambda: "clock of south is 2 h 00 min behind" in str(window.status.listed))
         assert "h 0" not in window.banner.rows[SOUTH].details.text()
         until(lambda: window.dashboard.plot.curves and window.dashboard.plot.curves[-1].yData[-1] > 5)
 

@@ -69,7 +69,7 @@ def test_a_technician_collects_labels_tunes_assigns_and_goes_back(
         qtbot.waitUntil(lambda: labeller.ready)
         click(qtbot, canvas, on_screen(500, 330))
     click(qtbot, buttons["Measure"])
-    qtbot.waitUntil(lambda: "error" in counts.unit.text(), timeout=90_000)
+    qtbot.waitUntil(lambda: "typically" in counts.unit.text(), timeout=90_000)
     measured = counts.unit.text()
 
     click(qtbot, buttons["Fine-tune"])

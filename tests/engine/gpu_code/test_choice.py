@@ -122,12 +122,22 @@ def test_build_engine_builds_for_a_cameras_size_once_and_again_if_the_file_is_cu
     result = run("build-engine", rtsp_camera.url(), "--model", "haf-lite", env=environment)
     assert result.stdout == f"haf-lite is ready at 736×416: {PLUGIN}.\n"
     assert "Building a TensorRT engine for 736×416 frames" in result.stderr
+    assert result.stderr.count(" ms a frame at 736×416") == 2
     next(cache_folder().iterdir()).write_bytes(b"cut")
     assert (
         run("build-engine", "--size", "640x360", "--model", "haf-lite", env=environment).stdout
         == result.stdout
     )
-    assert len((switches / "builds").read_text().splitlines()) == 3
+    assert len((switches / "builds").read_text().splitlines()) == 5
+
+
+def test_a_driver_that_is_too_old_is_named(monkeypatch):
+    monkeypatch.setattr(candidates, "has_nvidia_driver", lambda: True)
+    monkeypatch.setattr(candidates, "driver_cuda", lambda: 12)
+    monkeypatch.setattr(candidates.metadata, "requires", lambda _: ["nvidia-cudnn-cu13==9.13"])
+    assert "driver is for CUDA 12" in candidates.Candidate.TORCH_GPU.obstacle()
+    monkeypatch.setattr(candidates.metadata, "requires", lambda _: ["nvidia-cudnn-cu12==9.13"])
+    assert candidates.Candidate.TORCH_GPU.obstacle() is None
 
 
 def test_without_a_driver_auto_counts_on_the_cpu_and_says_why(monkeypatch):

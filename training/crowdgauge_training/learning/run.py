@@ -14,7 +14,6 @@ from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.card import Card
 from crowdgauge_engine.network.model import HybridAttentionNetwork
 from crowdgauge_training.labels.image import EmptyScenes, LabelledSet
-from crowdgauge_training.learning.bundling import finished
 from crowdgauge_training.learning.checkpoints import RunFolder
 from crowdgauge_training.learning.corpus import HELD_OUT, load_corpus
 from crowdgauge_training.learning.folds import split_off
@@ -36,10 +35,12 @@ class Job:
     out: Path
     parent: Bundle | None = None
     teacher: Bundle | None = None
+    for_s: float | None = None
+    """It stops after so long, and leaves the export to a later run."""
 
 
 def run(job: Job) -> Card | None:
-    """The card of the model that it wrote; None in those of torchrun's processes that write none."""
+    """The card of the model that it wrote; None if it wrote none."""
     cv2.setNumThreads(1)  # Crops are too small to share among threads, and PyTorch wants the cores.
     with joined_process() as process:
         console = Console(stderr=True, quiet=not process.leads, markup=False, highlight=False, soft_wrap=True)
@@ -65,6 +66,17 @@ def run(job: Job) -> Card | None:
                 pass
             return None
         _train_with_progress(trainer, job, console)
+
+    if job.for_s is not None:
+        say(
+            f"Saved at step {trainer.step} of {job.recipe.all_steps}. "
+            "Without --minutes, it finishes and exports."
+        )
+        return None
+
+    from crowdgauge_training.learning.bundling import (
+        finished,  # A machine that only trains needs no OpenVINO.
+    )
 
     taught = f", taught by {job.teacher.card.name} {job.teacher.digest()[:12]}" if job.teacher else ""
     training = f"recipe {job.recipe_name}, {trainer.step} steps, seed {job.seed}{taught}; {hardware}"
@@ -105,7 +117,7 @@ def _train_with_progress(trainer: Trainer, job: Job, console: Console) -> None:
     with curves, Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console) as progress:
         task = progress.add_task("Training", total=job.recipe.all_steps, completed=trainer.step)
         losses = []
-        for result in trainer.steps():
+        for result in trainer.steps(job.for_s or math.inf):
             progress.advance(task)
             losses.append(result.loss)
             curves.add_scalar("train/loss", result.loss, result.step)

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass
@@ -92,13 +93,13 @@ class Trainer:
             if self.step > recipe.all_steps or (self.step == recipe.all_steps and not self._norm_frozen):
                 raise UserError(f"The run is already at step {self.step}: give more --steps than that.")
 
-    def steps(self) -> Iterator[StepResult]:
-        """Train from where the run stands to its end."""
+    def steps(self, for_s: float = math.inf) -> Iterator[StepResult]:
+        """Train from where the run stands to its end, or for so long."""
         recipe, process = self._recipe, self._process
         model: nn.Module = self._network
         if process.count > 1:
             model = DistributedDataParallel(model, forward_sync_buffers=False)
-        saved_s = time.monotonic()
+        saved_s = started_s = time.monotonic()
         for batch in self._batches():
             if self.step >= first_late_step(recipe) and not self._norm_frozen:
                 self._settle_norm()
@@ -110,15 +111,22 @@ class Trainer:
             if self.step % recipe.validate_every == 0 or self.step == recipe.all_steps:
                 groups = {HELD_OUT: self._corpus.validation} | self._corpus.other_validation
                 validation = {name: validate(self._average, each, process) for name, each in groups.items()}
-            if validation or time.monotonic() - saved_s > _SAVE_EVERY_S:
+            time_is_up = time.monotonic() - started_s > for_s
+            if validation or time_is_up or time.monotonic() - saved_s > _SAVE_EVERY_S:
                 self._save(validation)
                 saved_s = time.monotonic()
             yield StepResult(self.step, loss, rate, validation)
+            if time_is_up:
+                return
 
     def _batches(self) -> Iterator[Batch]:
         """In stretches, each with the negatives that fool the network at its start."""
         recipe, process = self._recipe, self._process
         on_gpu = process.device.type == "cuda"
+        # Only forked workers share the corpus. Any other would get a copy of its gigabytes.
+        workers = min(12, torch.multiprocessing.cpu_count() // process.count) * (
+            on_gpu and sys.platform == "linux"
+        )
         stretch = recipe.variety.mine_every if recipe.variety else recipe.all_steps
         while self.step < recipe.all_steps:
             if recipe.variety and self._corpus.empty and self.step % stretch == 0:
@@ -128,7 +136,8 @@ class Trainer:
                 Batches(self._corpus, recipe, self._seed, process.rank, process.count, self._hard),
                 batch_size=None,
                 sampler=range(self.step, min((self.step // stretch + 1) * stretch, recipe.all_steps)),
-                num_workers=min(12, torch.multiprocessing.cpu_count() // process.count) if on_gpu else 0,
+                num_workers=workers,
+                multiprocessing_context="fork" if workers else None,
                 pin_memory=on_gpu,
             )
 

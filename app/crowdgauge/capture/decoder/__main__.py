@@ -82,15 +82,16 @@ class _Sender:
             write_frame(self._pipe, frame)
 
 
-def _exit_with_parent() -> None:
-    sys.stdin.read()
+def _follow_parent(request: Request) -> None:
+    for line in sys.stdin:
+        request.every_s = float(line)
     os._exit(0)
 
 
 def main() -> None:
     asked = json.loads(sys.stdin.readline())
     request = Request(**asked | {"way": Way(asked["way"]), "shape": Shape(**asked["shape"])})
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_follow_parent, args=(request,), daemon=True).start()
     cv2.setNumThreads(1)
     # Frames get the pipe to themselves: OpenCV prints some of its messages to stdout.
     pipe = os.fdopen(os.dup(1), "wb")

@@ -24,7 +24,7 @@ from crowdgauge.ui.text import Label
 
 _STEADY_S = 0.25
 """Figures that change faster cannot be read. A new state or level shows at once."""
-_BOARD_EVERY_S = 0.5
+_BOARD_EVERY_S, _NARROWEST_PICTURES_PX = 0.5, 620
 
 
 class Dashboard(QWidget):
@@ -57,8 +57,10 @@ class Dashboard(QWidget):
         column.setContentsMargins(8, 8, 8, 4)
         column.addWidget(self.wall, 1)
         column.addLayout(
-            row(Legend(), None, self._all_cameras, Label("Overlay", 12, colour=theme.MUTED), self.slider)
+            below := row(Legend(), self._all_cameras, Label("Overlay", 12, colour=theme.MUTED), self.slider)
         )
+        below.setStretch(0, 1)
+        self.setMinimumWidth(_NARROWEST_PICTURES_PX + board.WIDTH)  # So the board never widens the window.
         self.splitter = QSplitter(Qt.Orientation.Vertical)
         self.splitter.setHandleWidth(8)
         self.splitter.setChildrenCollapsible(False)
@@ -136,7 +138,8 @@ class Dashboard(QWidget):
             zoom = min(max(self.window().width() / 1400, 1), 2.5)  # type: ignore[union-attr]
             self.shown = replace(snapshot, readings=tuple(ages))
             rows = board_rows(self.shown)
-            self._side.setFixedWidth(self.board.width_for(len(rows), zoom))
+            room = max(self.window().width() - _NARROWEST_PICTURES_PX, board.WIDTH)  # type: ignore[union-attr]
+            self._side.setFixedWidth(min(self.board.width_for(len(rows), zoom), room))
             self.board.show_rows(rows, zoom if views else 1, alone=not views)
             self._board_s, self._states = now_s, states
 

@@ -2,7 +2,7 @@
 
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from crowdgauge.presenting import overlay
 from crowdgauge.ui import theme
@@ -30,9 +30,11 @@ def paint_legend(painter: QPainter, left: float, top: float) -> None:
 class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedSize(WIDTH, HEIGHT)
+        self.setFixedHeight(HEIGHT)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setAccessibleName(f"Legend: {overlay.UNIT}")
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         with QPainter(self) as painter:
-            paint_legend(painter, 0, 0)
+            if self.width() >= WIDTH:
+                paint_legend(painter, 0, 0)

@@ -68,7 +68,7 @@ class Tile(QWidget):
         painter.setFont(theme.font(13))
         painter.drawText(caption, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, state)
         room = int(caption.width()) - painter.fontMetrics().horizontalAdvance(state) - 10
-        painter.setFont(theme.font(14, bold=True))
+        painter.setFont(theme.font(14, bold=True) if self.width() > _STRIP_PX else theme.font(11))
         name = painter.fontMetrics().elidedText(view.settings.name, Qt.TextElideMode.ElideMiddle, room)
         painter.drawText(caption, Qt.AlignmentFlag.AlignVCenter, name)
 

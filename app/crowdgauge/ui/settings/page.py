@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from PyQt6.QtCore import pyqtSignal
-from PyQt6.QtWidgets import QLineEdit, QScrollArea, QTabWidget, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QLineEdit, QScrollArea, QSizePolicy, QTabWidget, QVBoxLayout, QWidget
 
 from crowdgauge.alarms.kinds import Kind
 from crowdgauge.clock import local_time
@@ -47,6 +47,7 @@ class SettingsPage(QWidget):
             scroll.setWidgetResizable(True)
             scroll.setWidget(section)
             section.setMaximumWidth(980)
+            section.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
             self.tabs.addTab(scroll, title)
         column = QVBoxLayout(self)
         column.addLayout(

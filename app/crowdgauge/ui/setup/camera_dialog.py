@@ -46,8 +46,7 @@ class CameraDialog(Form):
         self.name.setPlaceholderText("Such as North gate")
         self.rotate, self.aspect = QComboBox(), QComboBox()
         self.rotate.addItems(["Upright as it is", "Turn right", "Turn upside down", "Turn left"])
-        self.aspect.addItems([_AS_SENT, "16:9", "4:3"])
-        self.aspect.setEditable(True)
+        self.aspect.addItems(dict.fromkeys([_AS_SENT, "16:9", "4:3", (camera and camera.aspect) or _AS_SENT]))
         self._certificate = camera.certificate if camera else None
         self._untrusted: str | None = None
         self.finder = CameraFinder(lambda: (self.user.text().strip(), self.password.text()), self._typed_host)

@@ -15,12 +15,15 @@ from crowdgauge_engine.backends.interface import INPUT, OUTPUT, Backend, Cells, 
 from crowdgauge_engine.backends.profiles import Profile, Size
 from crowdgauge_engine.backends.tensorrt_gpu.builder import ERRORS, build_plan, register_plugin
 from crowdgauge_engine.backends.tensorrt_gpu.cache import CachedEngine
-from crowdgauge_engine.backends.tensorrt_gpu.cuda import Buffer, Gpu, Stream
+from crowdgauge_engine.backends.tensorrt_gpu.cuda import Buffer, Gpu, Scratch, Stream
 from crowdgauge_engine.backends.tensorrt_gpu.graph import fp16_graph
 from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.card import STRIDE
 from crowdgauge_engine.errors import UserError
 from crowdgauge_engine.frames import Frame, size_wh
+
+_MOST_CONTEXTS = 128
+"""Photos come in any size. The one that has been idle longest goes."""
 
 
 @dataclass
@@ -58,16 +61,15 @@ class TensorRtBackend(Backend):
                 register_plugin()
             graph_onnx = fp16_graph(bundle.network_onnx, plugin=plugin).SerializeToString()
             fused = f"{kernel.ptx()} {kernel.PLANAR} {kernel.THREADS_PER_BLOCK}" if plugin else ""
-            self._engines, self._contexts = [], {}
+            self._engines: dict[Profile, Any] = {}
+            self._contexts: dict[tuple[int, ...], Any] = {}
             # The narrowest profile that covers a size is the fastest for it.
             for profile in sorted(
                 profiles, key=lambda each: math.prod(each.largest_wh) - math.prod(each.smallest_wh)
             ):
                 cached = CachedEngine(graph_onnx, self._gpu.identity, trt.__version__, fused, profile)
-                self._engines.append(self._load(cached, partial(on_progress, profile)))
-                self._contexts[profile] = self._engines[-1].create_execution_context()
-                if self._contexts[profile] is None:
-                    raise ERRORS.failure(f"make room for {profile}")
+                self._engines[profile] = self._load(cached, partial(on_progress, profile))
+            self._scratch = Scratch(max(each.device_memory_size_v2 for each in self._engines.values()))
             pixels = max(profile.batch * math.prod(profile.largest_wh) for profile in profiles)
             self._lanes = [
                 _Lane(Buffer(3 * pixels, np.uint8), Buffer(pixels // STRIDE**2, np.float32)) for _ in range(2)
@@ -87,7 +89,21 @@ class TensorRtBackend(Backend):
         return engine
 
     def _profile_for(self, size: Size) -> Profile:
-        return next(profile for profile in self._contexts if profile.covers(size))
+        return next(profile for profile in self._engines if profile.covers(size))
+
+    def _context_for(self, shape: tuple[int, int, int, int]) -> Any:
+        """Each only ever sees one shape: a plugin leaks whenever its shape changes (NVIDIA/TensorRT 4849)."""
+        if (context := self._contexts.pop(shape, None)) is None:
+            if len(self._contexts) >= _MOST_CONTEXTS:
+                self._compute.finish()
+                del self._contexts[next(iter(self._contexts))]
+            engine = self._engines[self._profile_for((shape[2], shape[1]))]
+            context = engine.create_execution_context(trt.ExecutionContextAllocationStrategy.USER_MANAGED)
+            if context is None or not context.set_input_shape(INPUT, shape):
+                raise ERRORS.failure(f"prepare for {shape[0]} frames of {shape[2]}×{shape[1]}")
+            context.set_device_memory(self._scratch.address, self._scratch.bytes)
+        self._contexts[shape] = context
+        return context
 
     def infer(self, frames_bgr: Sequence[Frame]) -> list[Cells]:
         results: dict[int, Cells] = {}
@@ -108,13 +124,12 @@ class TensorRtBackend(Backend):
         lane.shape = (len(frames_bgr), height // STRIDE, width // STRIDE)
         np.stack(frames_bgr, out=lane.frames.host[: math.prod(shape)].reshape(shape))
         lane.frames.upload(math.prod(shape), lane.stream)
-        # One stream computes for both lanes, because they share the engine's scratch memory.
+        # One stream computes for both lanes, because all engines share one scratch memory.
         self._compute.wait_for(lane.stream)
-        context = self._contexts[self._profile_for((width, height))]
         ERRORS.forget()
+        context = self._context_for(shape)
         if not (
-            context.set_input_shape(INPUT, shape)
-            and context.set_tensor_address(INPUT, lane.frames.address)
+            context.set_tensor_address(INPUT, lane.frames.address)
             and context.set_tensor_address(OUTPUT, lane.density.address)
             and context.execute_async_v3(self._compute.handle)
         ):

@@ -44,6 +44,14 @@ class Stream:
         self.raw.synchronize()
 
 
+class Scratch:
+    """Memory on the GPU alone."""
+
+    def __init__(self, size_bytes: int) -> None:
+        self.bytes, self._device = size_bytes, driver.mem_alloc(max(size_bytes, 1))
+        self.address = int(self._device)
+
+
 class Buffer:
     """Memory on the GPU with a pinned twin on the host, between which copies need no processor."""
 

@@ -27,6 +27,7 @@ def _on(switch):
 
 __version__ = "10.3.0" if _on("old") else "11.4.0"
 NetworkDefinitionCreationFlag = SimpleNamespace(STRONGLY_TYPED=0)
+ExecutionContextAllocationStrategy = SimpleNamespace(USER_MANAGED=2)
 IProgressMonitor = type("IProgressMonitor", (), {})
 ILogger = type("ILogger", (), {"Severity": int})
 
@@ -55,6 +56,7 @@ class Builder:
         while _on("slow"):
             time.sleep(0.02)
         if network.plugin and _on("plugin crashes"):
+            os.write(2, b"the plugin's last words\n")
             os.kill(os.getpid(), 9)
         with (_SWITCHES / "builds").open("a") as builds:
             print(self._shapes[2], file=builds)
@@ -66,7 +68,9 @@ class Runtime:
         pass
 
     def deserialize_cuda_engine(self, plan):
-        return SimpleNamespace(create_execution_context=lambda: _Context(*json.loads(plan)))
+        return SimpleNamespace(
+            create_execution_context=lambda _: _Context(*json.loads(plan)), device_memory_size_v2=99
+        )
 
 
 @cache
@@ -78,7 +82,11 @@ class _Context:
     def __init__(self, plugin, smallest, _, largest):
         self._plugin, self._smallest, self._largest, self._memory = plugin, smallest, largest, {}
 
+    def set_device_memory(self, address, size):
+        self._scratch = driver.memory[address][size - 1]
+
     def set_input_shape(self, _, shape):
+        assert not hasattr(self, "_shape"), "A context must see one shape only."
         self._shape = shape
         return np.array_equal(shape, np.clip(shape, self._smallest, self._largest))
 
@@ -87,6 +95,7 @@ class _Context:
         return True
 
     def execute_async_v3(self, handle):
+        assert hasattr(self, "_scratch")
         shape, frames, density = self._shape, self._memory["frames_bgr"], self._memory["density"]
 
         def compute():
