@@ -157,6 +157,8 @@ class Camera:
             self._explain_interruption(exit_code)
         elif exit_code == Ending.TOO_LARGE:
             self._fail(Status.ERROR, f"The camera's frames are {TOO_LARGE}.")
+        elif endpoint and exit_code == Ending.REFUSED:
+            return refusals.refused_later(endpoint)
         elif endpoint:
             gone = diagnosis.unreachable(endpoint, certificate) if source.kind is Kind.RTMP else None
             return gone or Diagnosis(diagnosis.no_picture(endpoint, reply, exit_code))

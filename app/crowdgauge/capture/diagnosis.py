@@ -74,7 +74,7 @@ def way_of(endpoint: Endpoint, reply: Reply | None) -> Way | Diagnosis:
     if endpoint.scheme.startswith("rtsp"):
         return Way.RTSP
     if reply is None or reply.code != 200:
-        return Way.HLS if ".m3u8" in endpoint.target() else Way.STREAM
+        return Way.HLS if ".m3u8" in endpoint.target() else Way.STREAM_OR_RECORDING
     if reply.body.startswith(b"#EXTM3U"):
         segment = re.search(rb"TARGETDURATION:(\d+)", reply.body)
         if segment and int(segment[1]) > _LONGEST_SEGMENT_S and b"ENDLIST" not in reply.body:

@@ -16,6 +16,7 @@ HOLD_S = 1800
 _SECOND_CHANCE_S = 45
 """For a login that has worked: a camera that is starting up may refuse everybody."""
 _MOST_FOR_AN_ACCOUNT, _TRUSTED_S = 3, 5
+_NEEDED = Diagnosis("The camera asks for a user name and password.", Remedy.MEND_LOGIN)
 _REFUSED = Diagnosis(
     "The camera refused the user name or password. So that it does not lock the account, it is left alone "
     "for half an hour, or until you edit it or choose Connect again.",
@@ -44,11 +45,23 @@ def try_again(host: str) -> None:
         _accounts.pop(key, None)
 
 
+def _account(endpoint: Endpoint) -> _Account:
+    return _accounts[endpoint.host, endpoint.port, endpoint.user, endpoint.password]
+
+
+def refused_later(endpoint: Endpoint) -> Diagnosis:
+    """By a camera that asks for the login only once its stream is to start."""
+    if not endpoint.holds_login:
+        return _NEEDED
+    _account(endpoint).held_until_s[endpoint.url] = steady_s() + HOLD_S
+    return _REFUSED
+
+
 def guarded(
     endpoint: Endpoint, probe: Callable[[], Reply | Diagnosis | None], now_s: Callable[[], float] = steady_s
 ) -> Reply | Diagnosis | None:
     """What `probe` finds, unless its login is refused or has just been."""
-    account, address = _accounts[endpoint.host, endpoint.port, endpoint.user, endpoint.password], endpoint.url
+    account, address = _account(endpoint), endpoint.url
     in_doubt = endpoint.holds_login and now_s() - account.worked_s > _TRUSTED_S
     with account.trying if in_doubt else nullcontext():
         if now_s() < max(account.held_until_s.get(each, -math.inf) for each in (address, None)):
@@ -61,14 +74,10 @@ def guarded(
                 account.worked.add(address)
             return reply
         if not endpoint.holds_login:
-            return Diagnosis("The camera asks for a user name and password.", Remedy.MEND_LOGIN)
+            return _NEEDED
         account.refusals += 1
-        account.held_until_s[address] = now_s() + (_SECOND_CHANCE_S if address in account.worked else HOLD_S)
-        if account.refusals >= _MOST_FOR_AN_ACCOUNT:
-            account.held_until_s[None] = (
-                account.held_until_s[address]
-                if account.refusals == _MOST_FOR_AN_ACCOUNT
-                else now_s() + HOLD_S
-            )
+        forgiven = address in account.worked and account.refusals <= _MOST_FOR_AN_ACCOUNT
+        for held in (address, *[None] * (account.refusals >= _MOST_FOR_AN_ACCOUNT)):
+            account.held_until_s[held] = now_s() + (_SECOND_CHANCE_S if forgiven else HOLD_S)
         account.worked.discard(address)
         return _REFUSED

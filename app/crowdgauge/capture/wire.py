@@ -57,6 +57,7 @@ class Ending(IntEnum):
     SILENT = 77
     NO_KEY_FRAME = 78
     FELL_BEHIND = 79
+    REFUSED = 80
 
 
 class DecodingStopped(Exception):

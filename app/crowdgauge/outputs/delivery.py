@@ -50,7 +50,7 @@ class Delivery:
         waiting, held = self._outbox.waiting(self._receiver), set()
         self._refused, self._overtook = self._refused & {*waiting}, self._overtook & {*waiting}
         for body in waiting:
-            subject = _subject(body)
+            subject = _subject(body) if self._output.refuses_some else ()
             if body in self._overtook and subject in held:
                 continue
             resting = body in self._refused and not retrying
@@ -72,4 +72,4 @@ class Delivery:
 @lru_cache(maxsize=4096)
 def _subject(body: str) -> tuple[str, ...]:
     notice = json.loads(body)
-    return tuple(notice.get(each, "") for each in ("kind", "camera", "zone"))
+    return notice["kind"], notice["camera"], notice["zone"]

@@ -19,6 +19,8 @@ class Output:
     key = ""
     """Under which its alarms wait, across restarts. Without one, it is sent none."""
     longest_pause_s = 30.0
+    refuses_some = False
+    """Whether it may turn one alarm down and take the next."""
     refusal = ""
     """Why the last delivery failed."""
 

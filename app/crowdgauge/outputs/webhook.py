@@ -11,6 +11,8 @@ _ABOUT_THE_MESSAGE = (400, 413, 422)
 
 
 class WebhookOutput(Output):
+    refuses_some = True
+
     def __init__(self, settings: Webhook, *_: object) -> None:
         self._settings, self.key = (
             settings,

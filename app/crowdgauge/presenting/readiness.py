@@ -11,7 +11,7 @@ from crowdgauge.counting.sideways import better_rotation
 from crowdgauge.counting.view import MOVED, CameraView, too_few_pictures
 from crowdgauge.health import BROKER, DISK
 from crowdgauge.presenting import wording
-from crowdgauge.readings import TOTAL_IN, WHOLE_FRAME, Origin, Status, Unknown
+from crowdgauge.readings import GAP, TOTAL_IN, WHOLE_FRAME, Origin, Status, Unknown
 from crowdgauge.records import space
 from crowdgauge.sight.landmarks import Landmarks
 from crowdgauge.station.snapshot import Snapshot
@@ -52,6 +52,14 @@ def findings(station: Station, log: Path) -> list[Finding]:
         found.append(Finding(Verdict.FAULT, "Cameras", "There is none: add one."))
     engine = f"{station.counter.card.name} on {backend.description}. {backend.note}".strip()
     found.append(Finding(Verdict.NOTE if backend.degraded else Verdict.OK, "Model", engine))
+    for reading in (each for each in snapshot.readings if each.value(GAP)):
+        found.append(
+            Finding(
+                Verdict.NOTE,
+                str(reading.place),
+                "Its doors were unseen for a time: correct the people inside.",
+            )
+        )
     for shelf in snapshot.alarms.shelves:
         found.append(Finding(Verdict.NOTE, str(shelf.subject.place), f"{shelf.who} has shelved an alarm."))
     return [*found, *_parts(snapshot), _disk(log, len(snapshot.everything))]

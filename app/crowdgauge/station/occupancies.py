@@ -58,8 +58,7 @@ class Occupancies:
             if each.name in self._earlier:
                 known_s, people = self._earlier[each.name]
                 self._earlier = {name: rest for name, rest in self._earlier.items() if name != each.name}
-                if _day(each, known_s) == today:
-                    inside.set_to(inside.people + people, has_gap=True)
+                inside.set_to(inside.people + people * (_day(each, known_s) == today), has_gap=True)
             if _day(each, self._followed_s.get(each.name, unix_s)) < today:
                 inside.set_to(0)
                 reset.append(each.name)

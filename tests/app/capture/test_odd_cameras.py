@@ -201,3 +201,13 @@ def test_discover_lists_a_hosts_streams_and_offers_the_one_that_suits(monkeypatc
         result.stdout.count(each)
         for each in ("Use this", "bit rate is low", "resolution is low", PASSWORD_CORE)
     ] == [1, 1, 1, 0]
+
+
+def test_a_login_that_is_refused_only_when_the_stream_is_to_start_is_left_alone_too(
+    rtsp_camera, running, watch
+):
+    def refusing(answer):
+        return answer.replace(b"200 OK", b"401 Unauthorized") if b"Transport:" in answer[:400] else answer
+
+    before = running(front(rtsp_camera.port, rewrite=refusing))
+    assert "half an hour" in fails(watch(through(rtsp_camera, before))).reason

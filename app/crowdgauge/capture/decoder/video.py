@@ -32,6 +32,8 @@ _OPTIONS = {
     Way.STREAM: f"analyzeduration;500000|rw_{_PATIENCE}",
 }
 _TCP, _UDP = "|rtsp_transport;tcp|reorder_queue_size;2", "|rtsp_transport;udp|buffer_size;4194304"
+_REFUSES_LOGIN = re.compile(rb"(SETUP|PLAY) failed: 401|Incorrect username/password")
+"""Past the point up to which the parent has tried it."""
 _REFUSES_TRANSPORT = re.compile(rb"SETUP failed: 461|Nonmatching transport")
 
 
@@ -47,7 +49,10 @@ class Video:
         os.environ["OPENCV_FFMPEG_DECODE_ATTEMPTS"] = os.environ["OPENCV_FFMPEG_READ_ATTEMPTS"] = "1000000"
         self.over_udp = False
         self._open(threads=1)
-        if not self.capture.isOpened() and _REFUSES_TRANSPORT.search(messages.take()):
+        said = b"" if self.capture.isOpened() else messages.take()
+        if _REFUSES_LOGIN.search(said):
+            raise DecodingStopped(Ending.REFUSED)
+        if _REFUSES_TRANSPORT.search(said):
             self.over_udp = True
             self._open(threads=1)
         if _PIXELS_FOR_ONE_THREAD < self._pixels <= MAX_FRAME_PIXELS and request.way is not Way.WEBCAM:

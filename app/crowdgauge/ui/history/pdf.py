@@ -46,8 +46,13 @@ def write_pdf(page: str, path: Path) -> None:
         )
         return f'<p><img src="{name}" width="{min(size.width(), writer.width() - 20)}"></p>'
 
-    body = re.sub(r"(?s)<svg .*?</svg>", as_picture, page)
-    body = re.sub(r"(?m)^  (body|@|\*).*$", "", body).replace("</style>", f"{_FOR_QT}</style>")
+    head, _, body = page.partition("</style>")
+    # The screen's margins and the printer's rules are not for Qt.
+    body = (
+        re.sub(r"(?m)^  (body|@|\*).*$", "", head)
+        + f"{_FOR_QT}</style>"
+        + re.sub(r"(?s)<svg .*?</svg>", as_picture, body)
+    )
     document.setHtml(body.replace('class="figure"', 'class="figure" align="right"'))
     document.setPageSize(QSizeF(writer.width(), writer.height()))
     document.print(writer)
