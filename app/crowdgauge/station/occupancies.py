@@ -7,7 +7,8 @@ from crowdgauge.clock import local_time
 from crowdgauge.measuring.figures import combined
 from crowdgauge.measuring.inside import Inside
 from crowdgauge.readings import COUNT, Origin, Place, Reading, Status, Unknown
-from crowdgauge.venue.model import NEVER, Member, Occupancy, Venue
+from crowdgauge.venue.model import Venue
+from crowdgauge.venue.totals import NEVER, Member, Occupancy
 
 _STARTING_S = 20
 _UNHEARD = Unknown(Status.OFFLINE, "Its node has not told of it.")

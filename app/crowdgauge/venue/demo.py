@@ -7,8 +7,9 @@ from crowdgauge.clock import steady_s
 from crowdgauge.measuring.geometry import Polygon
 from crowdgauge.venue.calibration import Calibration
 from crowdgauge.venue.camera import CameraSettings
-from crowdgauge.venue.model import Group, Venue
+from crowdgauge.venue.model import Venue
 from crowdgauge.venue.shapes import Line, Zone
+from crowdgauge.venue.totals import Group
 from crowdgauge_training.simulation.crowd import BARRIER_Y_M
 from crowdgauge_training.simulation.drill import DRILL
 from crowdgauge_training.simulation.pinhole import PinholeCamera

@@ -1,13 +1,11 @@
 """A venue's settings. Errors and bounds come from these models alone."""
 
-import re
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from crowdgauge.readings import (
-    COUNT,
     DENSITY,
     PEAK_DENSITY,
     WHOLE_FRAME,
@@ -19,14 +17,13 @@ from crowdgauge.readings import (
     Steps,
 )
 from crowdgauge.venue.camera import CameraSettings
-from crowdgauge.venue.fields import CameraName, Capacity, DensitySteps, Name, Settings, require_distinct
+from crowdgauge.venue.fields import DensitySteps, Name, Settings, require_distinct
 from crowdgauge.venue.hours import Hours
 from crowdgauge.venue.links import Heartbeat, MetricsSettings, MqttSettings, Receiver, Webhook
 from crowdgauge.venue.shapes import NO_LIMITS, Zone
+from crowdgauge.venue.totals import Group, Member, Occupancy, by_capacity
 from crowdgauge_engine.errors import UserError
 
-Member: TypeAlias = tuple[str, str]
-NEVER = "never"
 MAX_CAMERAS, MAX_OUTLINES = 256, 2000
 PRESETS: dict[str, Steps] = {"standing": (2.0, 4.0, 5.0), "walkway": (1.0, 2.0, 3.0)}
 
@@ -57,66 +54,6 @@ class RecordSettings(Settings):
 class PictureSettings(Settings):
     keep_days: int = Field(default=30, ge=1, le=36500, strict=True)
     privacy: bool = Field(default=False, strict=True, description="Blurred until nobody can be made out")
-
-
-def _by_capacity(capacity: int | None) -> dict[str, Steps]:
-    return {COUNT: (capacity * 7 / 10, capacity * 9 / 10, capacity)} if capacity else {}
-
-
-class Group(Settings):
-    """Zones that the user knows not to overlap, and so may be added up."""
-
-    name: Name
-    zones: tuple[tuple[CameraName, Name], ...] = Field(
-        min_length=1, description="Each a camera's name and a zone's"
-    )
-    capacity: Capacity | None = None
-
-    @field_validator("zones")
-    @classmethod
-    def _nobody_twice(cls, zones: tuple[Member, ...]) -> tuple[Member, ...]:
-        for index, (camera, zone) in enumerate(zones):
-            if any(
-                camera == other and (zone == name or WHOLE_FRAME in (zone, name))
-                for other, name in zones[:index]
-            ):
-                raise ValueError(f"people in view of “{camera}” would be counted twice")
-        return zones
-
-    @property
-    def limits(self) -> Limits:
-        return _by_capacity(self.capacity)
-
-
-class Occupancy(Settings):
-    """A place whose people are counted at its doors."""
-
-    name: Name
-    lines: tuple[tuple[CameraName, Name], ...] = Field(
-        min_length=1, description="Each with its arrow pointing inside"
-    )
-    capacity: Capacity | None = None
-    reset: str = Field(default="04:00", description="The time of day at which it is empty, or never")
-
-    @field_validator("lines")
-    @classmethod
-    def _each_once(cls, lines: tuple[Member, ...]) -> tuple[Member, ...]:
-        if len(set(lines)) < len(lines):
-            raise ValueError("a door would be counted twice")
-        return lines
-
-    @field_validator("reset", mode="before")
-    @classmethod
-    def _a_time(cls, reset: object) -> str:
-        if found := re.fullmatch(r"([01]?\d|2[0-3])[:.]([0-5]\d)(:00)?", str(reset).strip()):
-            return f"{found[1]:0>2}:{found[2]}"
-        if str(reset).strip().lower() != NEVER:
-            raise ValueError(f'write a time such as "04:00", or "{NEVER}"')
-        return NEVER
-
-    @property
-    def limits(self) -> Limits:
-        return _by_capacity(self.capacity)
 
 
 class Venue(Settings):
@@ -266,7 +203,7 @@ class Venue(Settings):
         steps = {
             key: self.all_presets.get(each) if isinstance(each, str) else each for key, each in chosen.items()
         }
-        return _by_capacity(zone.capacity) | {key: each for key, each in steps.items() if each}
+        return by_capacity(zone.capacity) | {key: each for key, each in steps.items() if each}
 
     def only(self, camera: CameraSettings) -> Self:
         """What bears on that camera alone: no other, no link to anywhere, and nothing that deletes."""

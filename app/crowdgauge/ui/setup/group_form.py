@@ -12,7 +12,7 @@ from crowdgauge.service.open_venue import OpenVenue
 from crowdgauge.station.snapshot import Snapshot
 from crowdgauge.ui.controls import Form, button, name_field
 from crowdgauge.ui.number_field import NumberField
-from crowdgauge.venue.model import Group, Occupancy
+from crowdgauge.venue.totals import Group, Occupancy
 from crowdgauge_engine.errors import UserError
 
 
