@@ -18,8 +18,6 @@ class Variety:
     pasted: float = 0.22
     """Partly covered by a hard negative."""
     littered: float = 0.04
-    amplified: float = 0.0
-    """Faint, and brought out again as for the second look at a hazy zone."""
     stage_lit: float = 0.19
     degraded: float = 0.6
     interlaced: float = 0.05
@@ -119,7 +117,7 @@ RECIPES = {
     ),
     "haf-dino-more": Recipe(
         "haf-dino",
-        steps=5_200,
+        steps=2_700,
         finishing_steps=0,
         peak_rate=4e-4,
         front_end_rate_share=0.055,
@@ -133,19 +131,6 @@ RECIPES = {
         dense_repeats=2,
         max_gradient_norm=1.0,
         simulated_share=0.02,
-        validate_every=100_000,
-        int8=True,
-    ),
-    "haf-lite-taught": Recipe(
-        "haf-lite",
-        steps=6_500,
-        finishing_steps=0,
-        peak_rate=4e-4,
-        batch=8,
-        late_batch=4,
-        norm_batches=60,
-        variety=Variety(plain=0.3, turned=0.15, amplified=0.04, stage_lit=0.28, grit=0.25),
-        dense_repeats=2,
         validate_every=100_000,
         int8=True,
     ),

@@ -18,7 +18,6 @@ from crowdgauge_training.learning.negatives import HardNegatives, negative, past
 from crowdgauge_training.learning.paper import head_sigmas_px
 from crowdgauge_training.learning.targets import density_target
 from crowdgauge_training.learning.venue_faults import (
-    brought_out,
     interlaced,
     slanted_crop,
     stage_lit,
@@ -148,7 +147,6 @@ class Batches(Dataset[Batch]):
         for share, fault in (
             (variety.interlaced, interlaced),
             (variety.streamed, streamed),
-            (variety.amplified, brought_out),
         ):
             if rng.random() < share:
                 seen_bgr = fault(seen_bgr, rng)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdgauge_engine.frames import Frame, amplified, resize, size_wh
+from crowdgauge_engine.frames import Frame, resize, size_wh
 from crowdgauge_training.labels.image import Points, inside
 from crowdgauge_training.learning.augmentation import random_crop
 from crowdgauge_training.recipes import Variety
@@ -69,8 +69,3 @@ def streamed(crop_bgr: Frame, rng: np.random.Generator) -> Frame:
     crop_wh, share = size_wh(crop_bgr), 1 if rng.random() < 0.6 else rng.uniform(0.6, 1.4)
     width, height = (round(side * share / 2) * 2 for side in crop_wh)
     return resize(through_h264(resize(crop_bgr, (width, height)), qp=int(rng.integers(26, 45))), crop_wh)
-
-
-def brought_out(crop_bgr: Frame, rng: np.random.Generator) -> Frame:
-    faint = crop_bgr * rng.uniform(0.06, 1) + rng.normal(0, rng.uniform(0, 2), crop_bgr.shape)
-    return amplified(faint.clip(0, 255).astype(np.uint8))
