@@ -1,14 +1,19 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 
 from crowdgauge_engine.backends.profiles import GENERAL, Profile
 from crowdgauge_engine.backends.tensorrt_gpu.cache import CachedEngine, cache_folder
 
-ENGINE = CachedEngine(b"graph", "H100", "11.4", "ptx", GENERAL)
+BUILT_FOR = {
+    "graph_onnx": b"graph",
+    "gpu": "H100",
+    "tensorrt_version": "11.4",
+    "kernel": "ptx",
+    "profile": GENERAL,
+}
 
 
 def nvidias_answer(check):
@@ -49,17 +54,18 @@ def test_the_plugin_passes_nvidias_validation_and_launches_enough_threads():
     ],
 )
 def test_anothers_engine_is_never_used_even_under_this_ones_name(change):
-    other = replace(ENGINE, **change)
+    engine, other = CachedEngine(**BUILT_FOR), CachedEngine(**BUILT_FOR | change)
     other.write(b"plan")
-    assert (other.read(), ENGINE.read()) == (b"plan", None)
-    other.path.rename(ENGINE.path)
-    assert ENGINE.read() is None
+    assert (other.read(), engine.read()) == (b"plan", None)
+    other.path.rename(engine.path)
+    assert engine.read() is None
 
 
 def test_a_truncated_or_damaged_engine_is_never_used():
-    ENGINE.write(b"a long plan")
-    assert list(cache_folder().iterdir()) == [ENGINE.path]
-    whole = ENGINE.path.read_bytes()
+    engine = CachedEngine(**BUILT_FOR)
+    engine.write(b"a long plan")
+    assert list(cache_folder().iterdir()) == [engine.path]
+    whole = engine.path.read_bytes()
     for content in (b"", whole[:10], whole[:-1], whole[:-1] + b"!"):
-        ENGINE.path.write_bytes(content)
-        assert ENGINE.read() is None
+        engine.path.write_bytes(content)
+        assert engine.read() is None
