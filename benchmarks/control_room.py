@@ -99,11 +99,11 @@ def fill_week(log: Path) -> None:
     with closing(sqlite3.connect(log / "record.sqlite")) as record, record:
         record.execute(
             """WITH RECURSIVE n(k) AS (SELECT 0 UNION ALL SELECT k + 1 FROM n WHERE k < :rows - 1)
-               INSERT INTO readings
-               SELECT NULL, :start + k / :places, '', 'Camera ' || (k % :places / :zones),
+               INSERT INTO readings (unix_s, time, camera, zone, status, count, density, peak_density, level,
+                   age_s, model, origin, in_csv)
+               SELECT :start + k / :places, '', 'Camera ' || (k % :places / :zones),
                    CASE k % :zones WHEN 0 THEN 'all' WHEN 1 THEN 'Barrier' ELSE 'Arena' END, 'ok',
-                   k % 997, k % 997 / 200.0, k % 997 / 150.0, 'busy', 0.2, 'haf-lite', 'live', 0,
-                   NULL, NULL FROM n""",
+                   k % 997, k % 997 / 200.0, k % 997 / 150.0, 'busy', 0.2, 'haf-lite', 'live', 0 FROM n""",
             {
                 "start": int(time.time()) - WEEK_S - 600,
                 "places": CAMERAS * WEEK_ZONES,
