@@ -9,7 +9,7 @@ from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QResiz
 from PyQt6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from crowdgauge.presenting.board_rows import BoardRow
-from crowdgauge.readings import WORST_FIRST, Level
+from crowdgauge.readings import WORST_FIRST, Level, Sort
 from crowdgauge.ui import theme
 from crowdgauge.ui.level_badge import paint_level
 from crowdgauge.ui.text import Label
@@ -125,9 +125,9 @@ def _paint_line(painter: QPainter, area: QRectF, row: BoardRow) -> None:
     area.adjust(paint_level(painter, area, row.level, "", 15, colour) + 2, 0, 0, 0)
     painter.setPen(QColor(ink if row.count else colour))
     painter.setFont(theme.figures_font(16 if row.count else 13))
-    painter.drawText(
-        area, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, figure := row.count or row.word
-    )
+    is_rate = row.count and row.place.sort is Sort.LINE
+    figure = f"{row.count} {row.range}" if is_rate else row.count or row.word
+    painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, figure)
     room = int(area.width()) - painter.fontMetrics().horizontalAdvance(figure) - 8
     painter.setPen(QColor(ink))
     painter.setFont(theme.font(13))
