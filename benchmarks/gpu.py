@@ -23,6 +23,7 @@ from crowdgauge_engine.network.weights import from_bundle
 DEVICE = "cuda"
 LARGE_SHAPE = (32, 128, 136, 240)
 """haf-vgg16's fusion for 32 frames of 1080p: half a gigabyte, far beyond any cache."""
+CAMERAS = 64
 missed: list[str] = []
 
 
@@ -79,12 +80,16 @@ def vgg16_speed() -> None:
         judge(f"  times as fast, {backend.description}", eager_s / took_s, 2)
 
 
-def lite_speed() -> None:
+def camera_speed(model: str, target: int) -> None:
     frames_bgr = [built_in_frame() for _ in range(4 * MAX_BATCH)]
-    print("haf-lite at 720p in batches, from bytes on the host to maps on the host:")
-    for backend in gpu_backends(load_bundle("haf-lite"), (1280, 720)):
-        took_s = seconds(lambda backend=backend: backend.infer(frames_bgr))
-        judge(f"  frames a second, {backend.description}", len(frames_bgr) / took_s, 1000)
+    print(f"{model} at 720p in batches, from bytes on the host to maps on the host:")
+    for backend in gpu_backends(load_bundle(model), (1280, 720)):
+        took_s = seconds(lambda backend=backend: backend.infer(frames_bgr), calls=3)
+        judge(f"  frames a second, {backend.description}", len(frames_bgr) / took_s, target)
+        print(
+            "  one frame alone: "
+            f"{1000 * seconds(lambda backend=backend: backend.infer(frames_bgr[:1])):.1f} ms"
+        )
 
 
 def main() -> None:
@@ -94,7 +99,8 @@ def main() -> None:
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")
     for layout in (torch.contiguous_format, torch.channels_last):
         kernel_speed(layout)
-    lite_speed()
+    camera_speed("haf-lite", 1000)
+    camera_speed("haf-dino", 2 * CAMERAS)
     vgg16_speed()
     sys.exit(bool(missed))
 

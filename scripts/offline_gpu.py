@@ -4,7 +4,8 @@ Here:   python scripts/offline_gpu.py pack PARTS DATA… [--python 3.12] [--weig
 There:  python scripts/offline_gpu.py run PARTS WORK [--minutes 8] [-- train's arguments]
 
 Take this repository and the parts over, in as many trips as it takes. Each DATA folder is then WORK/NAME.
-Run it again to go on training. Bring WORK/run back, and export with the same arguments to `crowdgauge train`.
+Run it again to go on training. Bring the model in WORK/run back, and give it to `crowdgauge train --finish`,
+with the same arguments.
 """
 
 import argparse
@@ -23,6 +24,7 @@ WHEELS = (
     "av",
     "hypothesis",
     "jinja2",
+    "onnxscript",
     "paho-mqtt",
     "platformdirs",
     "prometheus-client",
@@ -34,7 +36,7 @@ WHEELS = (
     "tensorboard",
     "typer",
 )
-THEIRS = ("numpy-", "pillow-")
+THEIRS = ("numpy-", "onnx-", "pillow-")
 """The machine's own PyTorch was built against its own."""
 WEIGHTS = ("resnet18.a1_in1k", "vgg16.tv_in1k", "vit_small_patch14_reg4_dinov2.lvd142m")
 PART_BYTES = 48 << 20
@@ -105,6 +107,7 @@ def run(parts: Path, work: Path, minutes: float, training: list[str]) -> int:
     paths = [work / "packages", ROOT, *(ROOT / each for each in ("app", "assets", "engine", "training"))]
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join(map(str, paths)),
+        "OPENBLAS_NUM_THREADS": "1",  # Each core already has a process that makes crops.
         "HF_HUB_CACHE": str(work / "hub"),
     }
     commands = [(["crowdgauge_training", *training, "--run-dir=run", f"--minutes={minutes}"], work)] * bool(

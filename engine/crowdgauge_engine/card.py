@@ -89,6 +89,7 @@ class Card(_Section):
     working_sizes: WorkingSizes = WorkingSizes()
     training: str = ""
     training_data: tuple[TrainingData, ...] = ()
+    learned_coloured_light: bool = False
     learned_images: tuple[str, ...] = Field(
         default=(), description="Digests of the frames that it was fine-tuned on"
     )

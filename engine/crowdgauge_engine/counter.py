@@ -109,7 +109,7 @@ class Counter:
         return resize(frame_bgr, self.card.working_sizes.fit((width, height), scale or self.scale))
 
     def infer(self, working_frames_bgr: Sequence[Frame]) -> list[Cells]:
-        if self.card.architecture != "haf-dino":
+        if not self.card.learned_coloured_light:
             working_frames_bgr = list(map(without_cast, working_frames_bgr))
         try:
             return self.backend.infer(working_frames_bgr)

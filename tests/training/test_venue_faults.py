@@ -1,3 +1,4 @@
+import multiprocessing
 from dataclasses import replace
 
 import cv2
@@ -15,7 +16,7 @@ from crowdgauge_training.learning.processes import joined_process
 from crowdgauge_training.learning.trainer import Trainer, starting_network
 from crowdgauge_training.learning.venue_faults import slanted_crop
 from crowdgauge_training.recipes import RECIPES, Variety
-from crowdgauge_training.spoiling import TURNED
+from crowdgauge_training.spoiling import TURNED, through_h264
 
 HEADS_XY = np.stack(np.meshgrid(np.arange(20, 640, 40), np.arange(20, 480, 40)), axis=-1).reshape(-1, 2) + 0.5
 DOTS = np.zeros((480, 640, 3), np.uint8)
@@ -82,3 +83,10 @@ def test_a_run_with_mined_negatives_validates_every_group_and_resumes_to_the_sam
         ends.append(torch.load(folder / "state.pt")["network"])
     assert set(result.validation) == {"held-out", "camera", "coloured", "H.264", "turned", "negatives"}
     torch.testing.assert_close(*ends, rtol=0, atol=0)
+
+
+def test_a_forked_worker_makes_video_crops_after_its_parent_has(crowd_frames):
+    expected = through_h264(crowd_frames[0], crf=32)
+    with multiprocessing.get_context("fork").Pool(1) as workers:
+        made = workers.apply_async(through_h264, [crowd_frames[0]], {"crf": 32}).get(timeout=30)
+    assert np.array_equal(made, expected)

@@ -15,8 +15,8 @@ from crowdgauge_training.labels.image import EmptyScenes
 from crowdgauge_training.recipes import RECIPES
 
 
-def require_training_packages(*, exporting: bool = True) -> None:
-    if not all(map(find_spec, ["torch", "timm", "tensorboard", *["nncf", "onnxscript"] * exporting])):
+def require_training_packages(*, measuring: bool = True) -> None:
+    if not all(map(find_spec, ["torch", "timm", "tensorboard", "onnxscript", *["nncf"] * measuring])):
         raise UserError('Training needs more packages: run pip install ".[train]" in the Crowdgauge folder.')
 
 
@@ -59,7 +59,11 @@ def train(
         typer.Option(min=2, help="Cross-validate: train this many models, and print their errors."),
     ] = None,
     minutes: Annotated[
-        float | None, typer.Option(min=0.01, help="Stop after training for so long, and export nothing.")
+        float | None, typer.Option(min=0.01, help="Stop after training for so long. It needs no OpenVINO.")
+    ] = None,
+    unfinished: Annotated[
+        Path | None,
+        typer.Option("--finish", help="Train nothing: give a model from --minutes its INT8 form and errors."),
     ] = None,
     download: Annotated[
         bool, typer.Option("--download", help="Let it fetch the pretrained weights from Hugging Face.")
@@ -68,12 +72,17 @@ def train(
     """Train a model and export it. The same command again resumes an interrupted run."""
     if recipe not in RECIPES:
         raise UserError(f"There is no recipe “{recipe}”: choose from {', '.join(RECIPES)}.")
-    require_training_packages(exporting=minutes is None)
+    require_training_packages(measuring=minutes is None)
     if minutes and (folds or "WORLD_SIZE" in os.environ):
         raise UserError("--minutes is for one run in one process.")
-    parent = load_bundle(start) if start else None
+    if unfinished and (minutes or folds):
+        raise UserError("--finish trains nothing, and so takes neither --minutes nor --folds.")
+    given = unfinished or start
+    parent = load_bundle(given) if given else None
     if parent and parent.card.architecture != RECIPES[recipe].architecture:
-        raise UserError(f"Model {start} is a {parent.card.architecture}, which that recipe does not train.")
+        raise UserError(f"Model {given} is a {parent.card.architecture}, which that recipe does not train.")
+    if RECIPES[recipe].pruned_to and not parent:
+        raise UserError("That recipe prunes a model: name it with --from.")
     if folds and out:
         raise UserError("--folds writes a model for each fold into --run-dir, and so takes no --out.")
     if folds and "WORLD_SIZE" in os.environ:
@@ -88,7 +97,7 @@ def train(
     if not download:
         os.environ["HF_HUB_OFFLINE"] = "1"  # Read once, when timm is imported.
 
-    from crowdgauge_training.learning.run import Job, cross_validate, run
+    from crowdgauge_training.learning.run import Job, cross_validate, finish, run
 
     settings = replace(RECIPES[recipe], steps=steps or RECIPES[recipe].steps)
     scenes = EmptyScenes(empty, empty_terms) if empty else None
@@ -106,5 +115,5 @@ def train(
     job = replace(job, for_s=minutes and 60 * minutes)
     if folds:
         cross_validate(job, folds)
-    elif run(job):
+    elif finish(job, parent) if unfinished and parent else run(job):
         print(out)

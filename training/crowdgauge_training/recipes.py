@@ -43,6 +43,8 @@ class Recipe:
     front_end_rate_share: float = 1.0
     fixed_layers: int = 0
     """So many of the front end's first layers keep their weights, which spares their backward pass."""
+    pruned_to: tuple[tuple[int, int], ...] = ()
+    """The channels that a haf-lite keeps in each stage of its front end: between blocks, and within them."""
     batch: int = 16
     """Crops a step, over all processes together."""
     crop_px: int = 256
@@ -81,6 +83,8 @@ class Recipe:
     def all_steps(self) -> int:
         return self.steps + self.finishing_steps
 
+
+_LONG_VARIETY = Variety(plain=0.25, grit=0.35, mined=2_400, mine_every=2_000)
 
 RECIPES = {
     "haf-lite": Recipe("haf-lite", steps=12_000, peak_rate=1e-3, int8=True),
@@ -147,6 +151,62 @@ RECIPES = {
         norm_batches=30,
         average_steps=150,
         validate_every=1000,
+    ),
+    "haf-dino-long": Recipe(
+        "haf-dino",
+        steps=10_000,
+        finishing_steps=0,
+        peak_rate=6e-4,
+        front_end_rate_share=0.06,
+        batch=64,
+        late_batch=64,
+        late_crop_px=256,
+        frozen_norm_share=0.5,
+        norm_batches=8,
+        average_steps=500,
+        empty_share=0.06,
+        variety=_LONG_VARIETY,
+        dense_repeats=2,
+        max_gradient_norm=1.0,
+        simulated_share=0.02,
+        validate_every=100_000,
+        int8=True,
+    ),
+    "haf-lite-pruned": Recipe(
+        "haf-lite",
+        steps=16_000,
+        finishing_steps=0,
+        peak_rate=2e-3,
+        pruned_to=((32, 32), (96, 64), (192, 96)),
+        batch=128,
+        late_batch=56,
+        frozen_norm_share=0.2,
+        norm_batches=12,
+        average_steps=500,
+        empty_share=0.06,
+        variety=_LONG_VARIETY,
+        dense_repeats=2,
+        max_gradient_norm=1.0,
+        simulated_share=0.02,
+        validate_every=100_000,
+        int8=True,
+    ),
+    "haf-vgg16-long": Recipe(
+        "haf-vgg16",
+        steps=5_000,
+        finishing_steps=0,
+        peak_rate=1e-3,
+        front_end_rate_share=0.1,
+        fixed_layers=10,
+        batch=48,
+        late_batch=24,
+        norm_batches=12,
+        empty_share=0.06,
+        variety=_LONG_VARIETY,
+        dense_repeats=2,
+        max_gradient_norm=1.0,
+        simulated_share=0.02,
+        validate_every=100_000,
     ),
     "paper": Recipe(
         "haf-vgg16",

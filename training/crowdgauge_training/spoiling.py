@@ -42,9 +42,12 @@ def through_h264(frame_bgr: Frame, **settings: int) -> Frame:
         "tune": "zerolatency",
         **{name: str(each) for name, each in settings.items()},
     }
-    packets = encoder.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(frame_bgr), "bgr24"))
+    # A shared converter has threads, for which a forked worker would wait for ever.
+    convert = partial(av.video.reformatter.VideoReformatter().reformat, threads=1)
+    given = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame_bgr), "bgr24")
+    packets = encoder.encode(convert(given, format="yuv420p"))
     (frame,) = (each for packet in (*packets, *encoder.encode(None), None) for each in decoder.decode(packet))
-    return frame.to_ndarray(format="bgr24")
+    return convert(frame, format="bgr24").to_ndarray()
 
 
 Spoiling = Callable[[Frame, Points], tuple[Frame, Points]]

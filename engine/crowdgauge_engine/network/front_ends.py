@@ -79,8 +79,6 @@ class DinoFrontEnd(nn.Module):
         self.places = vit.pos_embed
         self.registers = nn.Parameter(torch.cat([vit.cls_token, vit.reg_token], dim=1))
         self.blocks = vit.blocks
-        for block in self.blocks:
-            block.attn.fused_attn = False  # On so few patches, a CPU's fused attention is three times slower.
         self.tap_norms = nn.ModuleList(nn.LayerNorm(vit.embed_dim) for _ in self._TAPPED_BLOCKS)
         self.to_cells = nn.Sequential(
             new_conv(len(self._TAPPED_BLOCKS) * vit.embed_dim, 4 * self.channels, 1, bias=True),
@@ -94,6 +92,8 @@ class DinoFrontEnd(nn.Module):
         tokens = torch.cat([self.registers.expand(tokens.shape[0], -1, -1), tokens], dim=1)
         taps: list[Tensor] = []
         for index, block in enumerate(self.blocks):
+            # On so few patches, a CPU's fused attention is three times slower.
+            block.attn.fused_attn = tokens.is_cuda
             tokens = block(tokens)
             if index in self._TAPPED_BLOCKS:
                 taps.append(self.tap_norms[len(taps)](tokens[:, self.registers.shape[1] :]))

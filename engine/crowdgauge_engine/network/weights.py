@@ -15,9 +15,10 @@ from crowdgauge_engine.network.stored import stored_weights
 def from_bundle(bundle: Bundle) -> HybridAttentionNetwork:
     network = HybridAttentionNetwork(bundle.card.architecture, bundle.card.normalisation)
     stored = stored_weights(onnx.load_from_string(bundle.network_onnx).graph)
-    for name, tensor in network.state_dict().items():
+    for name, tensor in network.state_dict(keep_vars=True).items():
         if tensor.is_floating_point():
-            tensor.copy_(torch.tensor(stored[name]))
+            # Replaced whole, since a pruned network's are smaller.
+            tensor.data = torch.tensor(stored[name], dtype=tensor.dtype)
     return network.eval()
 
 

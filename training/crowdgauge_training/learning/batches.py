@@ -1,6 +1,7 @@
 """Training batches. Each follows from the seed, the step and the mined negatives, so resuming is exact."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from torch import Tensor
 from torch.utils.data import Dataset
 
 from crowdgauge_engine.frames import Frame
+from crowdgauge_training.evaluation import evenly
 from crowdgauge_training.labels.image import Points
 from crowdgauge_training.learning.augmentation import degrade, plain_crop, random_crop, starve
 from crowdgauge_training.learning.corpus import Corpus, Picture
@@ -25,6 +27,7 @@ from crowdgauge_training.learning.venue_faults import (
 )
 from crowdgauge_training.recipes import Recipe, Variety
 
+_CALIBRATION_PICTURES = 96
 _NO_HEADS = np.empty((0, 2))
 
 
@@ -46,6 +49,10 @@ def first_late_step(recipe: Recipe) -> int:
     return round(recipe.steps * (1 - recipe.frozen_norm_share))
 
 
+def crop_px_at(recipe: Recipe, step: int) -> int:
+    return recipe.late_crop_px if step >= first_late_step(recipe) else recipe.crop_px
+
+
 @dataclass
 class Batches(Dataset[Batch]):
     """Indexed by step; gives this process's share of that step's batch."""
@@ -56,14 +63,16 @@ class Batches(Dataset[Batch]):
     rank: int = 0
     processes: int = 1
     hard: HardNegatives = field(default_factory=HardNegatives)
+    ready_bgr: Mapping[int, Frame] = field(default_factory=dict)
+    """Negatives that are made already, by their numbers. Making one takes as long as six other crops."""
 
     def __post_init__(self) -> None:
         again = [each for each in self.corpus.crowds if each.of_dense_set] * (self.recipe.dense_repeats - 1)
         self._by_crowd_size = sorted(self.corpus.crowds + again, key=lambda picture: len(picture.heads_xy))
 
     def __getitem__(self, step: int) -> Batch:
-        recipe, late = self.recipe, step >= first_late_step(self.recipe)
-        batch, side_px = (recipe.late_batch, recipe.late_crop_px) if late else (recipe.batch, recipe.crop_px)
+        recipe, side_px = self.recipe, crop_px_at(self.recipe, step)
+        batch = recipe.late_batch if step >= first_late_step(recipe) else recipe.batch
         crops = [
             self._example(step, slot, batch, side_px) for slot in range(self.rank, batch, self.processes)
         ]
@@ -153,5 +162,17 @@ class Batches(Dataset[Batch]):
         return _Crop(seen_bgr, crop_bgr, heads_xy)
 
     def _negative(self, side_px: int, rng: np.random.Generator, variety: Variety) -> Frame:
-        picture = negative(self.corpus.empty, self.hard.draw(rng), side_px, variety.grit)
+        picture = self.ready_bgr.get(number := self.hard.draw(rng))
+        if picture is None or len(picture) != side_px:
+            picture = negative(self.corpus.empty, number, side_px, variety.grit)
         return np.ascontiguousarray(picture[:, :: rng.choice([-1, 1])])
+
+
+def calibration_frames(corpus: Corpus, recipe: Recipe) -> list[Frame]:
+    """With all that the network has learned to see, or INT8 would clip what coloured light does to it."""
+    frames_bgr = [each.frame_bgr for each in evenly(corpus.crowds, _CALIBRATION_PICTURES)]
+    if recipe.variety:
+        batches = Batches(corpus, replace(recipe, batch=8, late_batch=8), seed=0)
+        for index in range(0, len(frames_bgr), 2):
+            frames_bgr[index] = np.hstack(list(batches[index].crops_bgr.numpy()))
+    return frames_bgr

@@ -1,4 +1,4 @@
-"""From trained weights to a bundle whose card holds figures measured on that very bundle."""
+"""Gives a bundle its INT8 form, and its card the figures measured on that very bundle."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,37 +7,23 @@ import numpy as np
 
 from crowdgauge_engine.backends.openvino_cpu import OpenVinoBackend
 from crowdgauge_engine.bundle import Bundle
-from crowdgauge_engine.card import Card, CountRange, MeasuredError
+from crowdgauge_engine.card import CountRange, MeasuredError
 from crowdgauge_engine.counter import Counter
 from crowdgauge_engine.frames import Frame
-from crowdgauge_engine.network.model import HybridAttentionNetwork
-from crowdgauge_training.evaluation import evaluate, evenly
-from crowdgauge_training.learning.batches import Batches
+from crowdgauge_training.evaluation import evaluate
+from crowdgauge_training.learning.batches import calibration_frames
 from crowdgauge_training.learning.corpus import Corpus
-from crowdgauge_training.learning.equalising import equalise
-from crowdgauge_training.learning.export import to_onnx
 from crowdgauge_training.learning.quantisation import input_ranges, to_int8
 from crowdgauge_training.learning.ranges import fitted_range
 from crowdgauge_training.recipes import Recipe
 
 MAX_INT8_COUNT_CHANGE = 0.015
-_CALIBRATION_PICTURES = 96
 
 
-def finished(
-    network: HybridAttentionNetwork,
-    card: Card,
-    parent: Bundle | None,
-    corpus: Corpus,
-    recipe: Recipe,
-    say: Callable[[str], None],
-) -> Bundle:
-    calibration = _calibration_frames(corpus, recipe)
-    equalise(network, calibration)
-    bundle = Bundle(card, to_onnx(network, parent))
+def finished(bundle: Bundle, corpus: Corpus, recipe: Recipe, say: Callable[[str], None]) -> Bundle:
     if recipe.int8:
         bundle = with_int8_if_faithful(
-            bundle, calibration, [each.frame_bgr for each in corpus.validation], say
+            bundle, calibration_frames(corpus, recipe), [each.frame_bgr for each in corpus.validation], say
         )
     counter, errors = Counter.on_cpu(bundle), []
     held_out = [("validation split", corpus.validation_images)]
@@ -53,16 +39,6 @@ def range_of(counter: Counter, corpus: Corpus) -> CountRange:
     pictures = [*corpus.validation, *corpus.other_cameras]
     counts = [counter.checked(counter.infer([each.frame_bgr])[0]).count for each in pictures]
     return fitted_range(np.array(counts), np.array([len(each.heads_xy) for each in pictures]))
-
-
-def _calibration_frames(corpus: Corpus, recipe: Recipe) -> list[Frame]:
-    """With all that the network has learned to see, or INT8 would clip what coloured light does to it."""
-    frames_bgr = [each.frame_bgr for each in evenly(corpus.crowds, _CALIBRATION_PICTURES)]
-    if recipe.variety:
-        batches = Batches(corpus, recipe, seed=0)
-        for index in range(0, len(frames_bgr), 2):
-            frames_bgr[index] = np.hstack(list(batches[index].crops_bgr.numpy()))
-    return frames_bgr
 
 
 def with_int8_if_faithful(

@@ -38,7 +38,7 @@ def equalise(network: HybridAttentionNetwork, frames_bgr: Sequence[Frame]) -> No
 
     hooks = [layer.register_forward_pre_hook(note) for layer in producers]
     for frame_bgr in frames_bgr:
-        network.eval()(torch.from_numpy(np.ascontiguousarray(frame_bgr))[None])
+        network.eval()(torch.from_numpy(np.ascontiguousarray(frame_bgr))[None].to(network.mean.device))
     for hook in hooks:
         hook.remove()
     for layer, (weight, bias) in producers.items():

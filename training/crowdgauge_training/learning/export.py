@@ -34,6 +34,13 @@ def to_onnx(network: HybridAttentionNetwork, parent: Bundle | None) -> bytes:
             else [numpy_helper.from_array(array.astype(as_stored), name)]
         ):
             stored[new.name].CopyFrom(new)
+    for node in model.graph.node:
+        # The tracer gives zeros to a convolution without a bias, and pruning changes how many it takes.
+        if node.op_type == "Conv" and node.input[2] not in weights:
+            channels = stored[node.input[1].removesuffix(".fp32")].dims[0]
+            stored[node.input[2]].CopyFrom(
+                numpy_helper.from_array(np.zeros(channels, np.float32), node.input[2])
+            )
     return bytes(model.SerializeToString())
 
 
@@ -45,7 +52,7 @@ def _traced(network: HybridAttentionNetwork) -> bytes:
     example = torch.zeros(2, 33 * SIZE_MULTIPLE, 47 * SIZE_MULTIPLE, 3, dtype=torch.uint8)
     with warnings.catch_warnings(action="ignore"):  # PyTorch warns about its own internals.
         program = torch.onnx.export(
-            network.eval(),
+            network.eval().to("cpu", memory_format=torch.contiguous_format),  # type: ignore[call-overload]
             (example,),
             input_names=["frames_bgr"],
             output_names=["density"],

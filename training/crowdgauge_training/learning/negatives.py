@@ -37,6 +37,19 @@ def negative(places: Sequence[Sequence[Frame]], number: int, side_px: int, grit_
 
 
 @dataclass(frozen=True)
+class NegativeBatches:
+    places: Sequence[Sequence[Frame]]
+    numbers: Sequence[Sequence[int]]
+    side_px: int
+    grit_share: float
+
+    def __getitem__(self, index: int) -> Frame:
+        return np.stack(
+            [negative(self.places, each, self.side_px, self.grit_share) for each in self.numbers[index]]
+        )
+
+
+@dataclass(frozen=True)
 class HardNegatives:
     numbers: tuple[int, ...] = ()
     people: tuple[float, ...] = ()

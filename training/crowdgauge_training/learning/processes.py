@@ -3,12 +3,17 @@
 import ctypes
 import os
 import platform
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 import torch.distributed as dist
+from torch.utils.data import DataLoader
+
+_MOST_WORKERS = 15
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,21 @@ class Process:
     @property
     def leads(self) -> bool:
         return self.rank == 0
+
+    def loaded(self, made: Any, indices: Sequence[int]) -> Iterator[Any]:
+        """`made[index]` for each index. On a GPU the processor's cores make them meanwhile."""
+        on_gpu = self.device.type == "cuda"
+        # Only forked workers share the corpus. Any other would get a copy of its gigabytes.
+        cores = min(_MOST_WORKERS, (os.cpu_count() or 1) // self.count)
+        workers = cores if on_gpu and sys.platform == "linux" else 0
+        yield from DataLoader(
+            made,
+            batch_size=None,
+            sampler=indices,
+            num_workers=workers,
+            multiprocessing_context="fork" if workers else None,
+            pin_memory=on_gpu,
+        )
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, self.precision, enabled=self.precision != torch.float32)
@@ -36,7 +56,6 @@ def joined_process() -> Iterator[Process]:
     if torch.cuda.is_available():
         device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")))
         torch.cuda.set_device(device)
-        torch.backends.cudnn.benchmark = True
         precision = (
             torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
         )

@@ -12,10 +12,12 @@ from torch.utils.tensorboard import SummaryWriter
 
 from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.card import Card
-from crowdgauge_engine.network.model import HybridAttentionNetwork
 from crowdgauge_training.labels.image import EmptyScenes, LabelledSet
+from crowdgauge_training.learning.batches import calibration_frames
 from crowdgauge_training.learning.checkpoints import RunFolder
-from crowdgauge_training.learning.corpus import HELD_OUT, load_corpus
+from crowdgauge_training.learning.corpus import HELD_OUT, Corpus, load_corpus
+from crowdgauge_training.learning.equalising import equalise
+from crowdgauge_training.learning.export import to_onnx
 from crowdgauge_training.learning.folds import split_off
 from crowdgauge_training.learning.processes import joined_process
 from crowdgauge_training.learning.trainer import Trainer, starting_network
@@ -36,14 +38,14 @@ class Job:
     parent: Bundle | None = None
     teacher: Bundle | None = None
     for_s: float | None = None
-    """It stops after so long, and leaves the export to a later run."""
+    """It stops after so long. A model that it ends before then is left for `finish`."""
 
 
 def run(job: Job) -> Card | None:
     """The card of the model that it wrote; None if it wrote none."""
     cv2.setNumThreads(1)  # Crops are too small to share among threads, and PyTorch wants the cores.
     with joined_process() as process:
-        console = Console(stderr=True, quiet=not process.leads, markup=False, highlight=False, soft_wrap=True)
+        console = _console(quiet=not process.leads)
         say: Callable[[str], None] = console.print
         network = starting_network(job.recipe, job.seed, job.parent)
         corpus = load_corpus(job.data, job.empty, job.recipe, say)
@@ -67,16 +69,9 @@ def run(job: Job) -> Card | None:
             return None
         _train_with_progress(trainer, job, console)
 
-    if job.for_s is not None:
-        say(
-            f"Saved at step {trainer.step} of {job.recipe.all_steps}. "
-            "Without --minutes, it finishes and exports."
-        )
+    if trainer.step < job.recipe.all_steps:
+        say(f"Saved at step {trainer.step} of {job.recipe.all_steps}. The same command goes on from there.")
         return None
-
-    from crowdgauge_training.learning.bundling import (
-        finished,  # A machine that only trains needs no OpenVINO.
-    )
 
     taught = f", taught by {job.teacher.card.name} {job.teacher.digest()[:12]}" if job.teacher else ""
     training = f"recipe {job.recipe_name}, {trainer.step} steps, seed {job.seed}{taught}; {hardware}"
@@ -86,13 +81,41 @@ def run(job: Job) -> Card | None:
         architecture=job.recipe.architecture,
         training=f"{job.parent.card.training}; then {training}" if job.parent else training,
         training_data=tuple(dict.fromkeys([*inherited, *corpus.credits])),
+        learned_coloured_light=job.recipe.variety is not None,
     )
-    network = HybridAttentionNetwork(card.architecture, card.normalisation)
+    say("Exporting the checkpoint that validated best.")
     network.load_state_dict(folder.load_best())
-    say("Exporting the checkpoint that validated best, and measuring it.")
-    bundle = finished(network, card, job.parent, corpus, job.recipe, say)
+    equalise(network, calibration_frames(corpus, job.recipe))
+    bundle = Bundle(card, to_onnx(network, job.parent))
+    if job.for_s is not None:
+        say("It has no INT8 form and no measured errors yet: give it to --finish.")
+        bundle.save(job.out)
+        return card
+    return _finish(job, bundle, corpus, say)
+
+
+def finish(job: Job, unfinished: Bundle) -> Card:
+    """For a model from a run with a time limit."""
+    say = _console(quiet=False).print
+    bare = Bundle(
+        unfinished.card.model_copy(update={"name": job.out.stem, "int8_count_change": None}),
+        unfinished.network_onnx,
+    )
+    return _finish(job, bare, load_corpus(job.data, job.empty, job.recipe, say), say)
+
+
+def _finish(job: Job, bundle: Bundle, corpus: Corpus, say: Callable[[str], None]) -> Card:
+    from crowdgauge_training.learning.bundling import (
+        finished,  # A machine that only trains needs no OpenVINO.
+    )
+
+    bundle = finished(bundle, corpus, job.recipe, say)
     bundle.save(job.out)
     return bundle.card
+
+
+def _console(quiet: bool) -> Console:
+    return Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
 
 
 def cross_validate(job: Job, folds: int) -> None:

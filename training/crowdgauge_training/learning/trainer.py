@@ -2,7 +2,6 @@
 
 import copy
 import math
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass
@@ -11,21 +10,23 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
-from torch.utils.data import DataLoader
 
 from crowdgauge_engine.bundle import Bundle
 from crowdgauge_engine.card import Normalisation
 from crowdgauge_engine.errors import UserError
+from crowdgauge_engine.frames import Frame
+from crowdgauge_engine.network.front_ends import ResNetFrontEnd
 from crowdgauge_engine.network.model import HybridAttentionNetwork
 from crowdgauge_engine.network.weights import from_bundle
 from crowdgauge_training.learning import paper
-from crowdgauge_training.learning.batches import Batch, Batches, first_late_step
+from crowdgauge_training.learning.batches import Batch, Batches, crop_px_at, first_late_step
 from crowdgauge_training.learning.checkpoints import RunFolder
 from crowdgauge_training.learning.corpus import HELD_OUT, Corpus
 from crowdgauge_training.learning.loss import count_aware_loss, finishing_loss
-from crowdgauge_training.learning.negatives import HardNegatives, negative
+from crowdgauge_training.learning.negatives import HardNegatives, NegativeBatches
 from crowdgauge_training.learning.optimiser import learning_rate, new_optimiser
 from crowdgauge_training.learning.processes import Process
+from crowdgauge_training.learning.pruning import prune
 from crowdgauge_training.learning.teacher import Teacher
 from crowdgauge_training.learning.validation import Validation, overall_score, validate
 from crowdgauge_training.recipes import Recipe
@@ -45,7 +46,11 @@ class StepResult:
 
 def starting_network(recipe: Recipe, seed: int, parent: Bundle | None = None) -> HybridAttentionNetwork:
     if parent:
-        return from_bundle(parent)
+        network = from_bundle(parent)
+        if recipe.pruned_to:
+            assert isinstance(network.front_end, ResNetFrontEnd)
+            prune(network.front_end, recipe.pruned_to)
+        return network
     torch.manual_seed(seed)
     try:
         network = HybridAttentionNetwork(recipe.architecture, Normalisation(), pretrained=recipe.pretrained)
@@ -57,6 +62,10 @@ def starting_network(recipe: Recipe, seed: int, parent: Bundle | None = None) ->
     if recipe.as_in_the_paper:
         paper.initialise(network)
     return network
+
+
+def _weights(network: nn.Module) -> list[Tensor]:
+    return [each for each in network.state_dict().values() if each.is_floating_point()]
 
 
 class Trainer:
@@ -77,9 +86,11 @@ class Trainer:
         self._network = network
         network.to(process.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self._average = copy.deepcopy(network).eval()
+        self._averaged = _weights(self._average), _weights(network)
         self._teacher = teacher and Teacher(teacher, process)
         self._optimiser = new_optimiser(network, recipe)
         self._hard = HardNegatives()
+        self._mined_bgr: dict[int, Frame] = {}
         self._scaler = torch.amp.GradScaler(process.device.type, enabled=process.precision == torch.float16)
         self.step, self._best_error, self._norm_frozen = 0, math.inf, False
         if state:
@@ -122,37 +133,33 @@ class Trainer:
     def _batches(self) -> Iterator[Batch]:
         """In stretches, each with the negatives that fool the network at its start."""
         recipe, process = self._recipe, self._process
-        on_gpu = process.device.type == "cuda"
-        # Only forked workers share the corpus. Any other would get a copy of its gigabytes.
-        workers = min(12, torch.multiprocessing.cpu_count() // process.count) * (
-            on_gpu and sys.platform == "linux"
-        )
         stretch = recipe.variety.mine_every if recipe.variety else recipe.all_steps
         while self.step < recipe.all_steps:
             if recipe.variety and self._corpus.empty and self.step % stretch == 0:
                 rng = np.random.default_rng([self._seed, self.step])
                 self._hard = self._hard.mined_again(self._people_in_negatives, recipe.variety.mined, rng)
-            yield from DataLoader(
-                Batches(self._corpus, recipe, self._seed, process.rank, process.count, self._hard),
-                batch_size=None,
-                sampler=range(self.step, min((self.step // stretch + 1) * stretch, recipe.all_steps)),
-                num_workers=workers,
-                multiprocessing_context="fork" if workers else None,
-                pin_memory=on_gpu,
+            yield from process.loaded(
+                Batches(
+                    self._corpus, recipe, self._seed, process.rank, process.count, self._hard, self._mined_bgr
+                ),
+                range(self.step, min((self.step // stretch + 1) * stretch, recipe.all_steps)),
             )
 
     @torch.no_grad()
     def _people_in_negatives(self, numbers: Sequence[int]) -> list[float]:
-        process, side_px = self._process, self._recipe.late_crop_px
-        grit = self._recipe.variety.grit if self._recipe.variety else 0
+        process, recipe = self._process, self._recipe
+        starts = range(0, len(numbers), _MINING_BATCH)
+        groups = [numbers[start : start + _MINING_BATCH] for start in starts]
+        grit = recipe.variety.grit if recipe.variety else 0
+        made = NegativeBatches(self._corpus.empty, groups, crop_px_at(recipe, self.step), grit)
+        own = range(process.rank, len(groups), process.count)
         people = torch.zeros(len(numbers), device=process.device)
-        for indices in torch.arange(len(numbers)).split(_MINING_BATCH)[process.rank :: process.count]:
-            crops_bgr = np.stack(
-                [negative(self._corpus.empty, numbers[index], side_px, grit) for index in indices]
-            )
+        self._mined_bgr.clear()
+        for index, crops_bgr in zip(own, process.loaded(made, own), strict=True):
+            self._mined_bgr.update(zip(groups[index], crops_bgr.numpy().copy(), strict=True))
             with process.autocast():
-                density = self._average(torch.from_numpy(crops_bgr).to(process.device))
-            people[indices] = density.sum(dim=(1, 2, 3))
+                density = self._average(crops_bgr.to(process.device))
+            people[starts[index] : starts[index] + _MINING_BATCH] = density.sum(dim=(1, 2, 3))
         return process.add_up(people).tolist()
 
     def _learn(self, model: Callable[[Tensor], Tensor], batch: Batch, rate: float) -> float:
@@ -183,10 +190,7 @@ class Trainer:
     def _update_average(self) -> None:
         """From step to step a count swings by several per cent either way; the average holds still."""
         steps = min(max(self.step - first_late_step(self._recipe), 1), self._recipe.average_steps)
-        now = self._network.state_dict()
-        for name, mean in self._average.state_dict().items():
-            if mean.is_floating_point():
-                mean.lerp_(now[name], 1 / steps)
+        torch._foreach_lerp_(*self._averaged, 1 / steps)
 
     def _settle_norm(self) -> None:
         """Re-estimate BatchNorm's statistics over many batches, the same ones in every process."""
