@@ -20,6 +20,7 @@ class Variety:
     littered: float = 0.04
     stage_lit: float = 0.19
     degraded: float = 0.6
+    murky: float = 0.0
     interlaced: float = 0.05
     streamed: float = 0.22
     zoom: tuple[float, float] = (0.62, 1.5)
@@ -84,7 +85,7 @@ class Recipe:
         return self.steps + self.finishing_steps
 
 
-_LONG_VARIETY = Variety(plain=0.25, grit=0.35, mined=2_400, mine_every=2_000)
+_LONG_VARIETY = Variety(plain=0.25, murky=0.08, grit=0.35, mined=2_400, mine_every=2_000)
 
 RECIPES = {
     "haf-lite": Recipe("haf-lite", steps=12_000, peak_rate=1e-3, int8=True),

@@ -21,6 +21,7 @@ from crowdgauge_training.learning.paper import head_sigmas_px
 from crowdgauge_training.learning.targets import density_target
 from crowdgauge_training.learning.venue_faults import (
     interlaced,
+    murky,
     slanted_crop,
     stage_lit,
     streamed,
@@ -151,7 +152,9 @@ class Batches(Dataset[Batch]):
         if plain:
             return _Crop(crop_bgr, crop_bgr, heads_xy)
         seen_bgr = stage_lit(crop_bgr, rng) if rng.random() < variety.stage_lit else crop_bgr
-        if rng.random() < variety.degraded:
+        if variety.murky and rng.random() < variety.murky:
+            seen_bgr = murky(seen_bgr, rng)
+        elif rng.random() < variety.degraded:
             seen_bgr = degrade(seen_bgr, rng)
         for share, fault in (
             (variety.interlaced, interlaced),

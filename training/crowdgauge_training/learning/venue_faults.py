@@ -69,3 +69,19 @@ def streamed(crop_bgr: Frame, rng: np.random.Generator) -> Frame:
     crop_wh, share = size_wh(crop_bgr), 1 if rng.random() < 0.6 else rng.uniform(0.6, 1.4)
     width, height = (round(side * share / 2) * 2 for side in crop_wh)
     return resize(through_h264(resize(crop_bgr, (width, height)), qp=int(rng.integers(26, 45))), crop_wh)
+
+
+def murky(crop_bgr: Frame, rng: np.random.Generator) -> Frame:
+    """Out of focus, at night, or in haze: poor, but not so poor that nobody could be made out."""
+    kind, gain, lift, noise = rng.integers(4), 1.0, 0.0, rng.uniform(0, 3)
+    if kind == 0:
+        crop_bgr = cv2.GaussianBlur(crop_bgr, (0, 0), rng.uniform(1, 2.6))
+    elif kind == 1:
+        gain, lift = rng.uniform(0.1, 0.4), rng.uniform(0, 25)
+    elif kind == 2:
+        gain, lift, noise = rng.uniform(0.5, 1), rng.uniform(0, 30), rng.uniform(8, 22)
+    else:
+        gain = rng.uniform(0.15, 0.45)
+        lift = (1 - gain) * rng.uniform(120, 230)
+    grain = rng.standard_normal((*crop_bgr.shape[:2], rng.choice([1, 3])), np.float32) * noise
+    return np.asarray((crop_bgr * np.float32(gain) + lift + grain).round().clip(0, 255), np.uint8)
