@@ -16,6 +16,10 @@ PATTERN_PX = 8
 """A tile's side in `shades` and `pattern`."""
 
 
+_CODEC_GRAIN, _LEAST_SLOPE, _SOFT = 0.4, 1.0, 0.18
+"""Grey levels that compression adds to any picture; grey levels a pixel; and edges against slope."""
+
+
 def halved(working_bgr: Frame) -> Frame:
     """To a whole number of tiles."""
     columns, rows = (max(round(side / TILE_PX), 1) for side in size_wh(working_bgr))
@@ -58,6 +62,7 @@ class Detail:
     def __init__(self, half_bgr: Frame) -> None:
         blue, green, red = cv2.split(half_bgr)
         half = cv2.max(cv2.max(blue, green), red)
+        self._half = half
         self.shades = _halved(half)
         quarter = self.shades.astype(np.float32)
         self.pattern = _band(quarter)
@@ -72,6 +77,14 @@ class Detail:
         """About 0.8 in a sharp picture, 0.4 in a blurred one, and 2 in noise."""
         self.contrast = most_around(self.fine / (around(self.brightness) + 20))
         """Of the sharpest edges nearby. It stays when the light is dimmed, and goes in smoke."""
+
+    def soft_share(self) -> Tiles:
+        """Of each tile, how much has shading but no edge in focus. A sharp rim does not hide a soft drop."""
+        half = self._half.astype(np.float32)
+        across, down = (cv2.Sobel(half, cv2.CV_32F, *way, scale=1 / 8) for way in ((1, 0), (0, 1)))
+        edges = half - cv2.GaussianBlur(half, (3, 3), 0)
+        slope, sharp = _halved(across * across + down * down, 2), _halved(edges * edges, 2) - _CODEC_GRAIN**2
+        return _halved(((slope > _LEAST_SLOPE**2) & (sharp < _SOFT**2 * slope)).astype(np.float32), 2)
 
     def likeness(self, pattern: Tiles) -> Tiles:
         """From -1 to 1: how far each tile shows that pattern, in whatever light."""

@@ -11,6 +11,7 @@ FAINT = 2.2
 """Grey levels of contrast. Below it the network begins to miss people."""
 SOMEBODY = 0.15
 """People in a tile."""
+_MOSTLY_SOFT = 0.55
 
 
 class Flaw(IntEnum):
@@ -30,7 +31,7 @@ def first_of(signs: dict[Flaw, Tiles]) -> Tiles:
     return found
 
 
-def flaws(detail: Detail, before: Detail, scenery: Tiles) -> Tiles:
+def flaws(detail: Detail, before: Detail, scenery: Tiles, soft_share: Tiles) -> Tiles:
     """`scenery` is the contrast that each tile is known to have had."""
     medium, grain = detail.medium, detail.grain
     featureless = medium < FAINT
@@ -46,7 +47,7 @@ def flaws(detail: Detail, before: Detail, scenery: Tiles) -> Tiles:
         Flaw.DARK: (detail.brightness < 42) & (around(medium) < FAINT * np.maximum(grain / 0.8, 1)),
         Flaw.DAZZLED: (detail.brightness > 238) & (medium < 3 * FAINT),
         Flaw.NOISY: noisy,
-        Flaw.BLURRED: (around(grain) < 0.43) & (around(medium) > 1.2),
+        Flaw.BLURRED: ((around(grain) < 0.43) & (around(medium) > 1.2)) | (soft_share > _MOSTLY_SOFT),
         Flaw.COVERED: featureless & shaded,
         Flaw.HAZY: featureless & (medium < scenery / 4),
     }

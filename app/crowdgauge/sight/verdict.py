@@ -36,6 +36,7 @@ class Sight:
     flaws: Tiles
     faded: Tiles
     """Why a tile without a flaw has less detail than it had, if it has."""
+    soft_share: Tiles
 
     def unknown(self, shares: Tiles) -> Unknown | None:
         """`shares` says how much of each tile belongs to the zone."""
@@ -43,6 +44,11 @@ class Sight:
         counted, flawed = float(people.sum()), (self.flaws > 0) * shares
         if is_lost(float((self.missing * shares).sum()), counted):
             return _obscured(np.where(flawed, self.flaws, self.faded), np.maximum(self.missing, 0) * shares)
+        # Between drops on the lens a crowd shows in patches, and goes on behind them.
+        soft_share = np.minimum(self.soft_share, 0.8)
+        behind_drops = float((people * soft_share / (1 - soft_share)).sum())
+        if is_lost(behind_drops, counted):
+            return Unknown(Status.OBSCURED, _CAUSES[Flaw.BLURRED])
         if not flawed.any():
             return None
         # A crowd may go on behind a flaw, as dense as it is beside it. In the sky above it there is none.
@@ -50,7 +56,7 @@ class Sight:
         beside = (self.people * clear).sum(axis=1) / (clear.sum(axis=1) + 1)
         behind = np.maximum(beside * flawed.sum(axis=1) - (self.people * flawed).sum(axis=1), 0)
         blind = flawed * ((around(self.people) < 1) | (self.flaws == int(Flaw.BLURRED)))
-        if is_lost(float(behind.sum()), counted) or blind.sum() > _FLAWED_SHARE * shares.sum():
+        if is_lost(float(behind.sum()) + behind_drops, counted) or blind.sum() > _FLAWED_SHARE * shares.sum():
             return _obscured(self.flaws, flawed)
         return None
 

@@ -10,6 +10,7 @@ from crowdgauge.sight.detail import Detail, Tiles, around, most_around, people_o
 from crowdgauge.sight.flaws import FAINT, SOMEBODY, Flaw, first_of, flaws
 from crowdgauge.sight.floor import Floor
 from crowdgauge.sight.new_view import NewViewWatch
+from crowdgauge.sight.softness import Softness
 from crowdgauge.sight.verdict import Sight, is_lost
 from crowdgauge.sight.walking import Walking
 from crowdgauge_engine.backends.interface import Cells
@@ -55,6 +56,7 @@ class SightWatch:
         )
         self._usual_grain = first.grain.copy()
         self._floor, self._walking, self._new_view = Floor(first), Walking(first), NewViewWatch(first, now_s)
+        self._softness = Softness(first, now_s)
         self._before, self._before_s = first, now_s
         self._scenery = np.zeros(self.grid, np.float32)
         """The contrast that each tile has had while nobody was near."""
@@ -64,6 +66,7 @@ class SightWatch:
     def look(self, detail: Detail, cells: Cells, unmasked: Tiles, now_s: float) -> Sight:
         """`cells` hold nobody under a mask."""
         people, step_s = people_on(cells, self.grid), max(now_s - self._before_s, 0)
+        self._softness.follow(detail, self._vouched, now_s)
         found, faded = self._flaws(detail) * (unmasked > 0), self._faded(detail, step_s)
         crisp = (found == 0) & (faded == 0)
         np.maximum(
@@ -81,7 +84,7 @@ class SightWatch:
         self._believe(look, explained)
         self._learn(look, unmasked)
         self._before, self._before_s, self._people = detail, now_s, people
-        return Sight(people, self._believed - people, found, faded)
+        return Sight(people, self._believed - people, found, faded, self._softness.share)
 
     def look_harder(
         self, detail: Detail, cells: Cells, unmasked: Tiles, amplified: Callable[[], Cells]
@@ -116,7 +119,7 @@ class SightWatch:
         self._vouched |= where
 
     def _flaws(self, detail: Detail) -> Tiles:
-        found = flaws(detail, self._before, self._scenery)
+        found = flaws(detail, self._before, self._scenery, self._softness.share)
         waived = (found > 0) & (self._vouched | (self._walked_on & (found == int(Flaw.COVERED))))
         if waived.any():
             found[waived & self._floor.shows_itself(detail)] = Flaw.NONE

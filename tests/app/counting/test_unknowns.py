@@ -18,7 +18,7 @@ from tests.rigs.readings import reading
 VENUE = drill_venue()
 CAMERA = VENUE.cameras[0]
 DENSITY = DensityMap(np.full((36, 64), 1 / 16, np.float32))
-IN_SIGHT = Sight(DENSITY.cells, *np.zeros((3, 36, 64), int))
+IN_SIGHT = Sight(DENSITY.cells, *np.zeros((4, 36, 64), int))
 COUNTED = CountedFrame(DENSITY, Thumbnail(np.full((90, 160, 3), 90, np.uint8)), IN_SIGHT)
 unknowns = st.sampled_from([Unknown(status, "why") for status in Status if status is not Status.OK])
 

@@ -66,7 +66,7 @@ def test_a_moved_camera_has_no_zone_counts_until_it_is_turned_back(counter):
     found = verdicts(counter, empty_bgr, [turned(empty_bgr, across=0.05)] * looks + [empty_bgr] * looks)
     assert found == [False] * (looks - 1) + [True] * looks + [False]
     counted = CountedFrame(
-        counter.density(empty_bgr), Thumbnail(empty_bgr), Sight(*np.zeros((4, 9, 16), int)), moved=True
+        counter.density(empty_bgr), Thumbnail(empty_bgr), Sight(*np.zeros((5, 9, 16), int)), moved=True
     )
     whole, *zones = counted.in_zones(drill_venue().cameras[0]).figures
     assert (whole["count"] > 0, zones) == (True, [{"count": MOVED}] * 3)

@@ -48,12 +48,36 @@ def test_a_hidden_crowd_is_unknown_with_its_cause_and_keeps_its_alarm(counter, c
 
 @pytest.mark.parametrize(
     "spoil",
-    [spoilers.blackout, spoilers.smoke, spoilers.defocus, spoilers.glare, spoilers.cloth, spoilers.noise],
+    [
+        spoilers.blackout,
+        spoilers.smoke,
+        spoilers.defocus,
+        spoilers.glare,
+        spoilers.cloth,
+        spoilers.noise,
+        spoilers.raindrops,
+        spoilers.mud,
+    ],
 )
 def test_a_view_that_is_spoilt_from_the_start_is_unknown_or_still_right(counter, crowd, spoil):
     least = 0.7 * counter.density(crowd(0)).count
     readings = watch(Watching(counter), ((time_s, spoil(crowd(time_s), 0.95, time_s)) for time_s in range(3)))
     assert [each.count for each in readings if each.count is not None and each.count < least] == []
+
+
+def test_a_lens_that_was_wet_from_the_start_is_believed_once_it_is_wiped_though_it_is_a_soft_one(
+    counter, crowd
+):
+    def lens(time_s):
+        return (
+            spoilers.raindrops(crowd(time_s), 0.95, 0)
+            if time_s < 3
+            else cv2.GaussianBlur(crowd(time_s), (0, 0), 1)
+        )
+
+    readings = watch(Watching(counter), ((time_s, lens(time_s)) for time_s in range(7)))
+    assert [each.status for each in (readings[0], readings[-1])] == [Status.OBSCURED, Status.OK]
+    assert "lens" in readings[0].unknown.reason
 
 
 def test_only_the_hidden_zone_and_the_whole_view_are_unknown_and_only_while_hidden(counter, crowd):
