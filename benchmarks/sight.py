@@ -54,7 +54,7 @@ def spoilt_crowds(counter: Counter, pictures: list[Frame]) -> None:
             group = "tuned on" if spoil in spoilers.TUNED_ON else "held out"
             start = "" if footage.SPEEDS[speed] else ", from the start"
             counted_in = [tallies[f"{group}{start}: {each}"] for each in (spoil.__name__, "ALL")]
-            counted_in += [] if start else [tallies[f"{group}, {speed}"]]
+            counted_in += [tallies["EVERY RUN"], *([] if start else [tallies[f"{group}, {speed}"]])]
             for time_s, frame_bgr in footage.streamed(
                 footage.spoilt(scene, spoil, strength, footage.SPEEDS[speed])
             ):

@@ -117,6 +117,6 @@ class Counter:
             raise CountError(str(error)) from None
 
     def checked(self, cells: Cells) -> DensityMap:
-        if not (np.isfinite(cells).all() and cells.min() >= -_ROUNDING):
+        if not (cells.min() >= -_ROUNDING and cells.max() < np.inf):
             raise CountError(f"Model {self.card.name} gave values that are not a density.")
         return DensityMap(np.maximum(cells, 0))

@@ -19,7 +19,7 @@ def test_a_cpu_back_end_agrees_with_the_reference(model, name, tolerance, monkey
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     with closing(Counter.open(model, name)) as counter:
         assert "CPU" in counter.backend.description
-        require_agreement_with_reference(counter.backend, tolerance, model=model)
+        require_agreement_with_reference(counter.backend, tolerance, 4, model, (800, 480))
 
 
 @pytest.mark.parametrize(

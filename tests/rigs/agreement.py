@@ -9,9 +9,9 @@ from crowdgauge_engine.bundle import load_bundle
 from crowdgauge_engine.frames import resize
 
 
-def require_agreement_with_reference(backend, tolerance, frames=6, model="haf-lite"):
+def require_agreement_with_reference(backend, tolerance, frames=6, model="haf-lite", size_wh=(1280, 720)):
     """Frames of mixed sizes must each come back as their own map."""
-    frame_bgr = built_in_frame()
+    frame_bgr = resize(built_in_frame(), size_wh)
     kinds = [frame_bgr, frame_bgr[:, ::-1].copy(), resize(frame_bgr, (736, 416))]
     expected = TorchBackend(load_bundle(model), on_gpu=False).infer(kinds)
     maps = backend.infer([kinds[index % 3] for index in range(frames)])

@@ -31,7 +31,7 @@ _COLLAPSED = Unknown(
 )
 _UNPROVEN = Unknown(Status.CONNECTING, "Waiting for a second key frame, in case the first was damaged.")
 _UNCHECKED, _AWAITED_S = Unknown(Status.CONNECTING, "Waiting for the second opinion."), 10
-_LOOK_STANDS_S, _PARTS, _NOTICEABLE_SHARE = 0.45, (4, 4), 0.1
+_LOOK_STANDS_S, _PARTS, _NOTICEABLE_SHARE = 0.95, (4, 4), 0.1
 
 
 class CameraCounting:

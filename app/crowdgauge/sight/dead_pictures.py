@@ -13,6 +13,7 @@ _TILE, TILES = 12, 12
 _SPARED_SHARE = 0.12
 """Of the tiles: a camera prints its clock and name even over a dead picture."""
 _DARK_LEVEL = 24
+_DECODER_GREY = np.full(3, 126.0), np.full(3, 132.0)
 _FLAT_RANGE = 7
 _DRAWN_SHARE = 0.75
 _LOST_SHARE = 0.5
@@ -29,6 +30,7 @@ class Thumbnail:
         self._bgr = cv2.resize(sampled, (side, side), interpolation=cv2.INTER_AREA)
         self._grey = cv2.cvtColor(self._bgr, cv2.COLOR_BGR2GRAY)
         self.coarse = cv2.resize(self._grey, (side // 3, side // 3), interpolation=cv2.INTER_AREA)
+        self._dark = cv2.dilate(self.coarse, None) <= _DARK_LEVEL  # type: ignore[call-overload]
 
     def unusable(self, unmasked: NDArray[np.float32] | None = None) -> Unknown | None:
         """`unmasked` is how much of each tile is."""
@@ -46,12 +48,12 @@ class Thumbnail:
         highest, lowest = (
             each.reshape(-1, _TILE).T.copy() for each in (bands.max(axis=1), bands.min(axis=1))
         )
-        if share(per_tile(self._grey) > _DARK_LEVEL) <= _SPARED_SHARE:
+        if share(per_tile(self.coarse) > _DARK_LEVEL) <= _SPARED_SHARE:
             return Unknown(Status.DARK, "The picture is too dark to count.")
         if share(highest.max(axis=0) - lowest.min(axis=0) > _FLAT_RANGE) <= _SPARED_SHARE:
             return Unknown(Status.BLANK, "The picture is blank: covered, dazzled or not decoded.")
         # A decoder that lacks its key frame paints what moves onto exact mid-grey.
-        greyness = per_tile(cv2.inRange(self._bgr, np.full(3, 126), np.full(3, 132))).ravel() / 255
+        greyness = per_tile(cv2.inRange(self._bgr, *_DECODER_GREY)).ravel() / 255
         drawn = (highest - lowest).max(axis=0) <= 1
         if share(greyness) > _LOST_SHARE or share((greyness == 1) & drawn) > _SPARED_SHARE:
             return Unknown(Status.BLANK, "The picture is grey: the decoder is waiting for a key frame.")
@@ -62,5 +64,4 @@ class Thumbnail:
 
     def is_dark_in(self, shares: NDArray[np.float32]) -> bool:
         """As the crowd in front of a lit stage may be. Dark clothes are not: a face is always near."""
-        dark = cv2.dilate(self.coarse, np.ones((3, 3), np.uint8)) <= _DARK_LEVEL
-        return bool(shares[dark].sum() > _LOST_SHARE * shares.sum())
+        return bool(shares[self._dark].sum() > _LOST_SHARE * shares.sum())

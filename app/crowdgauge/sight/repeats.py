@@ -26,16 +26,15 @@ class RepeatWatch:
     def frozen(self, thumbnail: Thumbnail, cells: Cells, unmasked: Tiles, now_s: float) -> Unknown | None:
         """`cells` hold nobody under a mask."""
         picture = thumbnail.coarse
-        people = people_on(cells, picture.shape)
         if self._picture is not None:
             self._changed |= (cv2.absdiff(self._picture, picture) > _ENCODER_NOISE) & (unmasked > 0.99)
-        if self._picture is None or not _only_print(self._changed, people):
+        if self._picture is None or not _only_print(self._changed, cells):
             self._picture, self._changed, self._since_s = picture, np.zeros(picture.shape, bool), now_s
-        if now_s - self._since_s > _FROZEN_AFTER_S and people.sum() >= _PEOPLE_WHO_CANNOT_KEEP_STILL:
+        if now_s - self._since_s > _FROZEN_AFTER_S and cells.sum() >= _PEOPLE_WHO_CANNOT_KEEP_STILL:
             return Unknown(Status.FROZEN, "The camera keeps sending the same picture.")
         return None
 
 
-def _only_print(changed: Tiles, people: Tiles) -> bool:
+def _only_print(changed: Tiles, cells: Cells) -> bool:
     small = changed.mean() <= _PRINTED_SHARE and changed.any(axis=1).mean() <= _PRINTED_LINES_SHARE
-    return bool(small and people[changed].sum() <= 0.1 * people.sum())
+    return bool(small and people_on(cells, changed.shape)[changed].sum() <= 0.1 * cells.sum())

@@ -1,6 +1,6 @@
 """Whether a zone can be counted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -37,9 +37,15 @@ class Sight:
     faded: Tiles
     """Why a tile without a flaw has less detail than it had, if it has."""
     soft_share: Tiles
+    _judged: dict[bytes, Unknown | None] = field(default_factory=dict, init=False)
 
     def unknown(self, shares: Tiles) -> Unknown | None:
         """`shares` says how much of each tile belongs to the zone."""
+        if (zone := shares.tobytes()) not in self._judged:
+            self._judged[zone] = self._judge(shares)
+        return self._judged[zone]
+
+    def _judge(self, shares: Tiles) -> Unknown | None:
         people = self.people * shares
         counted, flawed = float(people.sum()), (self.flaws > 0) * shares
         if is_lost(float((self.missing * shares).sum()), counted):

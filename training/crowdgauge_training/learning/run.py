@@ -17,7 +17,6 @@ from crowdgauge_training.learning.batches import calibration_frames
 from crowdgauge_training.learning.checkpoints import RunFolder
 from crowdgauge_training.learning.corpus import HELD_OUT, Corpus, load_corpus
 from crowdgauge_training.learning.equalising import equalise
-from crowdgauge_training.learning.export import to_onnx
 from crowdgauge_training.learning.folds import split_off
 from crowdgauge_training.learning.processes import joined_process
 from crowdgauge_training.learning.trainer import Trainer, starting_network
@@ -83,6 +82,8 @@ def run(job: Job) -> Card | None:
         training_data=tuple(dict.fromkeys([*inherited, *corpus.credits])),
         learned_coloured_light=job.recipe.variety is not None,
     )
+    from crowdgauge_training.learning.export import to_onnx  # It takes seconds to import.
+
     say("Exporting the checkpoint that validated best.")
     network.load_state_dict(folder.load_best())
     equalise(network, calibration_frames(corpus, job.recipe))
