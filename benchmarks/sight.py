@@ -111,9 +111,9 @@ def cost_ms(counter: Counter, picture: Frame) -> np.ndarray:
         start_s = time.perf_counter()
         prepared = watching.counting.prepare(frame, counter)
         paused_s = time.perf_counter()
-        (cells,) = counter.infer([prepared[1]])
+        (cells,) = counter.infer([prepared.for_network])
         resumed_s = time.perf_counter()
-        watching.counting.judge(frame, watching.origin, *prepared, cells, Models(counter))
+        watching.counting.judge(frame, watching.origin, prepared, cells, Models(counter))
         took_s.append(time.perf_counter() - resumed_s + paused_s - start_s)
     return 1000 * np.array(took_s[1:])
 

@@ -13,6 +13,7 @@ from crowdgauge.capture.source import parse_source
 from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.counting.camera_counting import CameraCounting
 from crowdgauge.counting.models import Models
+from crowdgauge.counting.prepared import Prepared
 from crowdgauge.readings import Origin
 from crowdgauge.venue.camera import CameraSettings
 from crowdgauge.venue.shapes import Zone
@@ -70,7 +71,7 @@ def _count(counter: Counter, frames_bgr: Sequence[Frame], cameras: Sequence[Came
     for camera, frame, (thumbnail, _), working_bgr, cells in zip(
         cameras, frames, thumbnails, working, maps, strict=True
     ):
-        camera.judge(frame, Origin.REPLAY, thumbnail, working_bgr, cells, Models(counter))
+        camera.judge(frame, Origin.REPLAY, Prepared(thumbnail, working_bgr), cells, Models(counter))
     return [*marks, time.perf_counter()]
 
 

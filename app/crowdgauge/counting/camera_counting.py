@@ -7,6 +7,7 @@ from functools import partial
 from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.counting.models import Models
 from crowdgauge.counting.motion import Motion
+from crowdgauge.counting.prepared import Prepared, grid_of, worth_counting
 from crowdgauge.counting.scale_search import Network, ScaleSearch
 from crowdgauge.counting.second_opinion import SecondOpinion
 from crowdgauge.counting.view import CountedFrame, Measurement, Opinion
@@ -65,13 +66,15 @@ class CameraCounting:
         return Opinion(models.own.card.name, latest, disagreement, self.counter(models) is models.careful)
 
     def wants_check(
-        self, thumbnail: Thumbnail, cells: Cells, models: Models, now_s: float, *, time_left: bool
+        self, prepared: Prepared, cells: Cells, models: Models, now_s: float, *, time_left: bool
     ) -> bool:
         """Without time left, only one that is overdue."""
         if models.careful is None or not time_left:
             return models.careful is not None and self._opinion.is_overdue(now_s)
         return self._opinion.is_due(
-            *self._glance(thumbnail, cells), now_s, cheap=self.counter(models) is models.careful
+            *self._glance(prepared.thumbnail, prepared.whole(cells)),
+            now_s,
+            cheap=self.counter(models) is models.careful,
         )
 
     def measurement(
@@ -83,14 +86,21 @@ class CameraCounting:
         prepared = self.prepare(frame, models.own)
         if isinstance(prepared, Unknown):
             return self.measurement(frame, prepared, models)
-        (cells,) = self.counter(models).infer([prepared[1]])
-        check = self.wants_check(prepared[0], cells, models, frame.captured_s, time_left=True)
-        return self.judge(frame, origin, *prepared, cells, models, check=check)
+        (cells,) = self.counter(models).infer([prepared.for_network])
+        check = self.wants_check(prepared, cells, models, frame.captured_s, time_left=True)
+        return self.judge(frame, origin, prepared, cells, models, check=check)
 
-    def prepare(self, frame: CapturedFrame, counter: Counter) -> tuple[Thumbnail, Frame] | Unknown:
+    def prepare(self, frame: CapturedFrame, counter: Counter) -> Prepared | Unknown:
         """The frame at its working size, if it is worth counting."""
         thumbnail, fault = self.thumbnail(frame)
-        return fault or (thumbnail, counter.at_working_size(frame.frame_bgr, self.settings.scale))
+        if fault:
+            return fault
+        settings = self.settings
+        working_bgr = counter.at_working_size(frame.frame_bgr, settings.scale)
+        # A GPU counts cameras together only while they have one size.
+        if not settings.masks or counter.backend.on_gpu:
+            return Prepared(thumbnail, working_bgr)
+        return Prepared(thumbnail, working_bgr, worth_counting(settings.unmasked(grid_of(working_bgr))))
 
     def thumbnail(self, frame: CapturedFrame) -> tuple[Thumbnail, Unknown | None]:
         thumbnail = Thumbnail(frame.frame_bgr)
@@ -101,16 +111,17 @@ class CameraCounting:
         self,
         frame: CapturedFrame,
         origin: Origin,
-        thumbnail: Thumbnail,
-        working_bgr: Frame,
+        prepared: Prepared,
         cells: Cells,
         models: Models,
         *,
         check: bool = False,
     ) -> Measurement:
         settings, now_s, counter = self.settings, frame.captured_s, self.counter(models)
-        whole, unmasked = counter.checked(cells).cells, settings.unmasked(cells.shape)
-        if (counted_with := (models.own.digest, models.may_switch, cells.shape)) != self._counted_with:
+        thumbnail, working_bgr = prepared.thumbnail, prepared.working_bgr
+        whole = prepared.whole(counter.checked(cells).cells)
+        unmasked = settings.unmasked(whole.shape)
+        if (counted_with := (models.own.digest, models.may_switch, whole.shape)) != self._counted_with:
             self._counted_with, self._search, self._first_s = counted_with, ScaleSearch(), None
             self._opinion = SecondOpinion()
         self._first_s, cells = now_s if self._first_s is None else self._first_s, whole
@@ -122,7 +133,7 @@ class CameraCounting:
             return self.measurement(frame, _COLLAPSED, models)
         if check:
             cells, counter = (
-                self._checked(frame, thumbnail, working_bgr, whole, cells, models),
+                self._checked(frame, prepared, whole, cells, models),
                 self.counter(models),
             )
         if frame.unproven:
@@ -138,7 +149,14 @@ class CameraCounting:
         fingerprint = counter.fingerprint(settings.scale or self.found_scale(counter))
         gaps = {zone: sign * gap for zone, gap in self._opinion.gaps.items()}
         counted = CountedFrame(
-            DensityMap(cells), thumbnail, sight, moved, fingerprint, counter.card.count_range, gaps
+            DensityMap(cells),
+            thumbnail,
+            sight,
+            moved,
+            fingerprint,
+            counter.card.count_range,
+            gaps,
+            prepared.part,
         )
         self.motion = (self.motion or Motion()) if settings.measures_motion else None
         if self.motion:
@@ -156,8 +174,7 @@ class CameraCounting:
     def _checked(
         self,
         frame: CapturedFrame,
-        thumbnail: Thumbnail,
-        working_bgr: Frame,
+        prepared: Prepared,
         whole: Cells,
         cells: Cells,
         models: Models,
@@ -166,7 +183,7 @@ class CameraCounting:
         (counter, other), now_s = models.in_turn(bool(self._opinion.disagreement)), frame.captured_s
         assert other is not None
         try:
-            others_whole = _network(other)(working_bgr)
+            others_whole = prepared.whole(_network(other)(prepared.for_network))
             others = self._search.applied(frame.frame_bgr, others_whole, _network(other))
         except CountError:
             self._opinion.put_off(now_s)
@@ -179,13 +196,13 @@ class CameraCounting:
             }
             for each in ((cells, others) if counter is models.own else (others, cells))
         )
-        self._opinion.compare(own, careful, *self._glance(thumbnail, whole), now_s)
+        self._opinion.compare(own, careful, *self._glance(prepared.thumbnail, whole), now_s)
         if self.counter(models) is counter:
             return cells
         # Whoever only one of the models sees has neither vanished nor come.
-        self._opinion.follow(self._glance(thumbnail, others_whole)[1])
+        self._opinion.follow(self._glance(prepared.thumbnail, others_whole)[1])
         self._collapses, self._looked, unmasked = CollapseWatch(), None, self.settings.unmasked(cells.shape)
-        detail = Detail(halved(working_bgr))
+        detail = Detail(halved(prepared.working_bgr))
         if self._sight and self._sight.grid == detail.medium.shape:
             self._sight.count_anew(detail, cells * unmasked, others * unmasked)
         return others

@@ -82,19 +82,17 @@ class Scheduler:
                 if isinstance(prepared, Unknown):
                     live.measurement = live.counting.measurement(frame, prepared, models)
                 else:
-                    ready.append((live, models, frame, *prepared))
+                    ready.append((live, models, frame, prepared))
         with _failing(counter, *(live for live, *_ in ready)):
-            maps = counter.infer([working_bgr for *_, working_bgr in ready]) if ready else []
+            maps = counter.infer([each.for_network for *_, each in ready]) if ready else []
             self._checking.counted(took_s := self._now_s() - start_s)
-            for (live, models, frame, thumbnail, working), cells in zip(ready, maps, strict=True):
+            for (live, models, frame, prepared), cells in zip(ready, maps, strict=True):
                 with _failing(counter, live):
                     counting, origin, judging_s = live.counting, live.camera.feed.origin, self._now_s()
                     first, left = counting.opinion(models) is None, self._checking.is_left
-                    check = counting.wants_check(thumbnail, cells, models, frame.captured_s, time_left=left)
+                    check = counting.wants_check(prepared, cells, models, frame.captured_s, time_left=left)
                     check = check and self._nothing_would_go_stale()
-                    live.measurement = counting.judge(
-                        frame, origin, thumbnail, working, cells, models, check=check
-                    )
+                    live.measurement = counting.judge(frame, origin, prepared, cells, models, check=check)
                     judged_s = self._now_s() - judging_s
                     live.timings.append((start_s, took_s / len(ready) + judged_s))
                     if check and counter is models.own:

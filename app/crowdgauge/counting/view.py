@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import starmap
 
+import numpy as np
+
 from crowdgauge.capture.camera import Feed
+from crowdgauge.counting.prepared import EVERYTHING, Part
 from crowdgauge.counting.second_opinion import Comparison, ZoneCounts
 from crowdgauge.measuring.figures import TOO_SMALL, measure
 from crowdgauge.measuring.ranges import Uncertainty
@@ -36,6 +39,7 @@ from crowdgauge_training.evaluation import FEWEST_TO_VERIFY
 MOVED = Unknown(
     Status.MOVED, "The camera has moved since its zones were drawn: turn it back, or draw them again."
 )
+_JUST_UNMASKED = Unknown(Status.CONNECTING, "Waiting for a count of what was masked.")
 _JUST_DRAWN = Unknown(Status.CONNECTING, "It has only just been drawn.")
 _DARK = Unknown(Status.DARK, "It is too dark to count.")
 
@@ -62,6 +66,8 @@ class CountedFrame:
     on_card: CountRange | None = None
     gaps: ZoneCounts = field(default_factory=dict)
     """How many more the other model saw in each zone."""
+    part: Part = EVERYTHING
+    """Which cells were counted. All others lay under masks."""
     motion: Mapping[str, Figures] = field(default_factory=dict)
     _measured: ZoneFigures | None = field(default=None, init=False)
 
@@ -79,6 +85,9 @@ class CountedFrame:
         return measured
 
     def hidden(self, settings: CameraSettings, zone: Zone | None) -> Unknown | None:
+        shares = settings.shares(zone, self.density.cells.shape)
+        if self.part is not EVERYTHING and np.count_nonzero(shares[self.part]) < np.count_nonzero(shares):
+            return _JUST_UNMASKED
         if zone and self.thumbnail.is_dark_in(settings.shares(zone, self.thumbnail.coarse.shape)):
             return _DARK
         # Masks that have slipped hide people.

@@ -92,7 +92,7 @@ def load_corpus(
         _add_spoilt_copies(corpus)
     if empty:
         _add_empty(corpus, empty, recipe)
-    corpus.simulated = _simulated_pictures(recipe.simulated_venues)
+    corpus.simulated = _simulated_pictures(recipe.simulated_venues, recipe.simulated_crush)
     if corpus.simulated:
         terms = f"drawn by Crowdgauge's simulator, as the demo is; {recipe.simulated_share:.0%} of the crops"
         corpus.credits.append(
@@ -180,12 +180,13 @@ def _thumbnail(frame_bgr: Frame) -> Frame:
     return np.asarray(centred / max(float(np.linalg.norm(centred)), 1e-6))
 
 
-def _simulated_pictures(venues: int) -> list[Picture]:
+def _simulated_pictures(venues: int, crush: bool) -> list[Picture]:
     pictures = []
     for seed in range(DEMO_SEED + 1, DEMO_SEED + 1 + venues):
         rng = np.random.default_rng(seed)
         camera = PinholeCamera(rng.uniform(6.5, 11), rng.uniform(26, 38), rng.uniform(56, 80))
-        venue = SimulatedVenue(seed, camera)
+        spread = rng.uniform(0.68, 0.9) if crush and seed % 2 else 1
+        venue = SimulatedVenue(seed, camera, lambda _, spread=spread: spread)  # type: ignore[misc]
         for time_s in rng.uniform(0, CYCLE_S, _FRAMES_PER_VENUE):
             pictures.append(Picture(venue.frame(time_s), venue.heads_xy(time_s)))
     return pictures
