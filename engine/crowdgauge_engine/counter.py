@@ -1,7 +1,9 @@
 """The one path from a decoded frame to a count."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Self
 
@@ -59,7 +61,9 @@ class Counter:
         building: Building | None = None,
     ) -> Self:
         require_scale(scale)
-        bundle = load_bundle(model)
+        with ThreadPoolExecutor(1) as meanwhile:
+            meanwhile.submit(import_module, "crowdgauge_engine.backends.openvino_cpu")
+            bundle = load_bundle(model)
         try:
             return cls(
                 bundle.card,
