@@ -8,13 +8,14 @@ from crowdgauge.capture.wire import CapturedFrame
 from crowdgauge.counting.models import Models
 from crowdgauge.counting.motion import Motion
 from crowdgauge.counting.prepared import Prepared, grid_of, worth_counting
-from crowdgauge.counting.scale_search import Network, ScaleSearch
+from crowdgauge.counting.scale_search import ScaleSearch
 from crowdgauge.counting.second_opinion import SecondOpinion
 from crowdgauge.counting.view import CountedFrame, Measurement, Opinion
 from crowdgauge.readings import WHOLE_FRAME, Origin, Status, Unknown
 from crowdgauge.sight.collapse import CollapseWatch
 from crowdgauge.sight.dead_pictures import TILES, Thumbnail
 from crowdgauge.sight.detail import Detail, Tiles, halved, people_on
+from crowdgauge.sight.first_look import Network
 from crowdgauge.sight.moved_camera import MovedCameraWatch
 from crowdgauge.sight.repeats import RepeatWatch
 from crowdgauge.sight.verdict import Sight
@@ -24,7 +25,7 @@ from crowdgauge.venue.shapes import Zone
 from crowdgauge_engine.backends.interface import Cells
 from crowdgauge_engine.card import MAX_SCALE
 from crowdgauge_engine.counter import Counter, CountError, DensityMap
-from crowdgauge_engine.frames import Frame, amplified
+from crowdgauge_engine.frames import Frame
 
 _DAMAGED = Unknown(Status.DAMAGED, "The picture arrived damaged.")
 _COLLAPSED = Unknown(
@@ -220,7 +221,7 @@ class CameraCounting:
         unmasked = settings.unmasked(grid)
         if watch is None or watch.grid != grid:
             watch = SightWatch(detail, now_s)
-            watch.look_harder(detail, in_view, unmasked, lambda: network(amplified(working_bgr)))
+            watch.look_harder(working_bgr, in_view, unmasked, network)
             self._sight = watch
         while not self.seen_clear.empty():
             watch.vouch_for(settings.shares(self.seen_clear.get(), grid) > 0)

@@ -1,12 +1,12 @@
 """Counts each patch of a picture from as many of its pixels as it takes. A far crowd shows only enlarged."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
 from crowdgauge.sight.detail import people_on
+from crowdgauge.sight.first_look import Network
 from crowdgauge_engine.backends.interface import Cells
 from crowdgauge_engine.card import STRIDE, rounded_side
 from crowdgauge_engine.frames import Frame, resize, size_wh
@@ -20,8 +20,6 @@ _MORE, _FEWEST_MORE = 1.12, 15
 _NEARLY_ALL = 0.93
 _TRIAL_EVERY_S = 4.0
 _AGREEING_UP, _AGREEING_DOWN = 2, 4
-
-Network = Callable[[Frame], Cells]
 
 
 @dataclass(eq=False)

@@ -1,23 +1,24 @@
 """People cannot vanish. Each tile remembers how many it held, until the picture explains why it has fewer."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from crowdgauge.sight.detail import Detail, Tiles, around, most_around, people_on
-from crowdgauge.sight.flaws import FAINT, SOMEBODY, Flaw, first_of, flaws
+from crowdgauge.sight.first_look import Network, in_coarse_pixels, in_smoke
+from crowdgauge.sight.flaws import SOMEBODY, Flaw, first_of, flaws
 from crowdgauge.sight.floor import Floor
 from crowdgauge.sight.new_view import NewViewWatch
 from crowdgauge.sight.softness import Softness
 from crowdgauge.sight.verdict import Sight, is_lost
 from crowdgauge.sight.walking import Walking
 from crowdgauge_engine.backends.interface import Cells
+from crowdgauge_engine.frames import Frame
 
 _CRISP = 0.5
 """Of the contrast that people have had there. The network begins to miss them only well below it."""
-_GRAIN_CHANGE = 0.25
+_SHARP_GRAIN, _GRAIN_CHANGE = 0.72, 0.25
 _CONTRAST_HALF_LIFE_S, _GRAIN_MEMORY_S, _THINNING_S = 1800, 600, 400
 _NEIGHBOURHOOD = 7
 _FADED_SHARE = 0.2
@@ -25,7 +26,6 @@ _PASSING_S = 3
 _WORTH_FOLLOWING = 0.04
 """Of the crowd that is missing. Following it is the dearest of the checks."""
 _SCENERY_LEARNED_S, _SCENERY_FORGOTTEN_S = 5, 3600
-_FAINT_SHARE, _FEWEST_VEILED = 0.2, 30
 _STRAGGLERS, _FULLEST_HALF_LIFE_S = 0.2, 300
 _NOBODY = SOMEBODY / 3
 
@@ -86,22 +86,14 @@ class SightWatch:
         self._before, self._before_s, self._people = detail, now_s, people
         return Sight(people, self._believed - people, found, faded, self._softness.share)
 
-    def look_harder(
-        self, detail: Detail, cells: Cells, unmasked: Tiles, amplified: Callable[[], Cells]
-    ) -> None:
-        """With no past to go by, a faint part may be bare floor or a crowd in smoke.
-
-        Counting it with its contrast raised tells which. Whoever shows only then is taken to be hidden.
-        """
-        faint = (around(detail.medium) < 2 * FAINT) & (detail.grain < 0.9) & (unmasked == 1)
-        if faint.sum() < _FAINT_SHARE * unmasked.sum():
-            return
-        people, shown = people_on(cells, self.grid), people_on(amplified(), self.grid)
-        veiled = faint & (around(shown, 5) > 1.3 * around(people, 5) + SOMEBODY)
-        if (shown - people)[veiled].sum() < _FEWEST_VEILED:
-            return
-        self._believed[veiled] = np.maximum(self._believed, shown)[veiled]
-        self._best_contrast[veiled] = np.maximum(self._best_contrast, 3 * detail.contrast)[veiled]
+    def look_harder(self, working_bgr: Frame, cells: Cells, unmasked: Tiles, network: Network) -> None:
+        """At the first picture. Whoever shows only once it is improved is taken to be hidden."""
+        detail, people = self._before, people_on(cells, self.grid)
+        veiled = in_smoke(working_bgr, detail, people, unmasked, network)
+        coarse = in_coarse_pixels(working_bgr, people, unmasked, network)
+        np.maximum(veiled, coarse, out=self._believed)
+        self._best_contrast[veiled > 0] = 3 * detail.contrast[veiled > 0]
+        self._usual_grain[coarse > 0] = _SHARP_GRAIN
 
     def count_anew(self, detail: Detail, before: Cells, after: Cells) -> None:
         """Another model takes over. It is believed only where the picture is as crisp as it was."""
