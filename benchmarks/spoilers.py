@@ -122,9 +122,20 @@ def leaves(frame: Frame, share: float, time_s: float) -> Frame:
     return _behind(frame, green, (1.5 * share - 0.9 * across - 0.6 * swayed) * 40)
 
 
+def backlight(frame: Frame, share: float, _: float) -> Frame:
+    """The camera exposes for something bright, and all but the highlights sink into black."""
+    return _bytes(255 * (frame / np.float32(255)) ** np.float32(1 + 7 * share**1.5) + 10 * share)
+
+
+def dust(frame: Frame, share: float, _: float) -> Frame:
+    """On the dome, lit from the side: a veil, with soft specks."""
+    specks = _blurred((_clouds(size_wh(frame), 60, 8) > 1 - 0.45 * share).astype(np.float32), 3)[..., None]
+    return _behind(_blurred(frame, 2 * share), np.float32([150, 170, 185]), 0.55 * share + 0.6 * specks)
+
+
 TUNED_ON: list[Spoiler] = [
     *(blackout, smoke, drifting_smoke, defocus, glare, cloth, banner, noise),
-    *(raindrops, mud, leaves),
+    *(raindrops, mud, leaves, shaking, pixelation),
 ]
-HELD_OUT: list[Spoiler] = [condensation, overexposure, shaking, pixelation]
+HELD_OUT: list[Spoiler] = [condensation, overexposure, backlight, dust]
 """No rule or threshold was chosen by these."""

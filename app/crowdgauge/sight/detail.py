@@ -16,7 +16,7 @@ PATTERN_PX = 8
 """A tile's side in `shades` and `pattern`."""
 
 
-_CODEC_GRAIN, _LEAST_SLOPE, _SOFT = 0.4, 1.0, 0.18
+_CODEC_GRAIN, _LEAST_SLOPE, _SOFT = 0.46, 1.0, 0.18
 """Grey levels that compression adds to any picture; grey levels a pixel; and edges against slope."""
 
 

@@ -14,7 +14,7 @@ from crowdgauge_engine.frames import Frame, amplified, resize, size_wh
 
 Network = Callable[[Frame], Cells]
 _FAINT_SHARE, _FEWEST = 0.2, 30
-_SMALLER = (0.6, 0.35)
+_SMALLER = (0.6, 0.35, 0.2)
 _MORE_AMPLIFIED, _MORE_SMALLER = 1.3, 1.6
 
 

@@ -57,6 +57,7 @@ def test_a_hidden_crowd_is_unknown_with_its_cause_and_keeps_its_alarm(counter, c
         spoilers.noise,
         spoilers.raindrops,
         spoilers.mud,
+        spoilers.pixelation,
     ],
 )
 def test_a_view_that_is_spoilt_from_the_start_is_unknown_or_still_right(counter, crowd, spoil):
