@@ -15,8 +15,8 @@ from crowdgauge.readings import WHOLE_FRAME, Origin, Status, Unknown
 from crowdgauge.sight.collapse import CollapseWatch
 from crowdgauge.sight.dead_pictures import TILES, Thumbnail
 from crowdgauge.sight.detail import Detail, Tiles, halved, people_on
-from crowdgauge.sight.first_look import Network
 from crowdgauge.sight.moved_camera import MovedCameraWatch
+from crowdgauge.sight.recount import Network, Recount
 from crowdgauge.sight.repeats import RepeatWatch
 from crowdgauge.sight.verdict import Sight
 from crowdgauge.sight.watch import SightWatch
@@ -220,12 +220,14 @@ class CameraCounting:
         watch, grid = self._sight, detail.medium.shape
         unmasked = settings.unmasked(grid)
         if watch is None or watch.grid != grid:
-            watch = SightWatch(detail, now_s)
-            watch.look_harder(working_bgr, in_view, unmasked, network)
-            self._sight = watch
+            watch = self._sight = SightWatch(detail, now_s)
         while not self.seen_clear.empty():
             watch.vouch_for(settings.shares(self.seen_clear.get(), grid) > 0)
-        self._looked = now_s, parts, watch.look(detail, in_view, unmasked, now_s)
+        self._looked = (
+            now_s,
+            parts,
+            watch.look(detail, in_view, unmasked, now_s, Recount(working_bgr, network)),
+        )
         return self._looked[-1]
 
     def _has_moved(self, frame: CapturedFrame, origin: Origin, cells: Cells, sight: Sight) -> bool:

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from crowdgauge.sight.detail import people_on
-from crowdgauge.sight.first_look import Network
+from crowdgauge.sight.recount import Network
 from crowdgauge_engine.backends.interface import Cells
 from crowdgauge_engine.card import STRIDE, rounded_side
 from crowdgauge_engine.frames import Frame, resize, size_wh

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from crowdgauge.sight.detail import Detail, Tiles, around, most_around, people_on
-from crowdgauge.sight.first_look import Network, in_coarse_pixels, in_smoke
 from crowdgauge.sight.flaws import SOMEBODY, Flaw, first_of, flaws
 from crowdgauge.sight.floor import Floor
 from crowdgauge.sight.new_view import NewViewWatch
+from crowdgauge.sight.recount import FEWEST_HIDDEN, Recount
 from crowdgauge.sight.softness import Softness
 from crowdgauge.sight.verdict import Sight, is_lost
 from crowdgauge.sight.walking import Walking
 from crowdgauge_engine.backends.interface import Cells
-from crowdgauge_engine.frames import Frame
 
 _CRISP = 0.5
 """Of the contrast that people have had there. The network begins to miss them only well below it."""
@@ -27,6 +26,7 @@ _WORTH_FOLLOWING = 0.04
 """Of the crowd that is missing. Following it is the dearest of the checks."""
 _SCENERY_LEARNED_S, _SCENERY_FORGOTTEN_S = 5, 3600
 _STRAGGLERS, _FULLEST_HALF_LIFE_S = 0.2, 300
+_LEFT_SHARE = 0.7
 _NOBODY = SOMEBODY / 3
 
 
@@ -60,10 +60,12 @@ class SightWatch:
         self._before, self._before_s = first, now_s
         self._scenery = np.zeros(self.grid, np.float32)
         """The contrast that each tile has had while nobody was near."""
+        self._most_believed: float | None = None
+        """Since the last harder look."""
         self._entered_s = np.full(self.grid, -np.inf)
         self._vouched, self._walked_on = np.zeros((2, *self.grid), bool)
 
-    def look(self, detail: Detail, cells: Cells, unmasked: Tiles, now_s: float) -> Sight:
+    def look(self, detail: Detail, cells: Cells, unmasked: Tiles, now_s: float, again: Recount) -> Sight:
         """`cells` hold nobody under a mask."""
         people, step_s = people_on(cells, self.grid), max(now_s - self._before_s, 0)
         self._softness.follow(detail, self._vouched, now_s)
@@ -82,18 +84,10 @@ class SightWatch:
                 detail.grain.copy(),
             )
         self._believe(look, explained)
+        self._look_harder(look, unmasked, again)
         self._learn(look, unmasked)
         self._before, self._before_s, self._people = detail, now_s, people
         return Sight(people, self._believed - people, found, faded, self._softness.share)
-
-    def look_harder(self, working_bgr: Frame, cells: Cells, unmasked: Tiles, network: Network) -> None:
-        """At the first picture. Whoever shows only once it is improved is taken to be hidden."""
-        detail, people = self._before, people_on(cells, self.grid)
-        veiled = in_smoke(working_bgr, detail, people, unmasked, network)
-        coarse = in_coarse_pixels(working_bgr, people, unmasked, network)
-        np.maximum(veiled, coarse, out=self._believed)
-        self._best_contrast[veiled > 0] = 3 * detail.contrast[veiled > 0]
-        self._usual_grain[coarse > 0] = _SHARP_GRAIN
 
     def count_anew(self, detail: Detail, before: Cells, after: Cells) -> None:
         """Another model takes over. It is believed only where the picture is as crisp as it was."""
@@ -109,6 +103,22 @@ class SightWatch:
         self._floor.learn(self._before, where & (self._people < SOMEBODY))
         self._scenery[where] = 0
         self._vouched |= where
+
+    def _look_harder(self, look: _Look, unmasked: Tiles, again: Recount) -> None:
+        """At the first picture, and before a large fall is believed. Whoever shows only then is hidden."""
+        detail, most, believed = look.detail, self._most_believed, float(self._believed.sum())
+        if most is None:
+            veiled = again.in_smoke(detail, look.people, unmasked)
+            np.maximum(self._believed, veiled, out=self._believed)
+            self._best_contrast[veiled > 0] = 3 * detail.contrast[veiled > 0]
+        elif believed >= min(_LEFT_SHARE * most, most - FEWEST_HIDDEN):
+            self._most_believed = max(most, believed)
+            return
+        doubtful = (unmasked == 1) & ~self._floor.shows_itself(detail)
+        coarse = again.in_coarse_pixels(look.people, doubtful)
+        np.maximum(self._believed, coarse, out=self._believed)
+        self._usual_grain[coarse > 0] = _SHARP_GRAIN
+        self._most_believed = float(self._believed.sum())
 
     def _flaws(self, detail: Detail) -> Tiles:
         found = flaws(detail, self._before, self._scenery, self._softness.share)

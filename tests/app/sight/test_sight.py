@@ -66,6 +66,15 @@ def test_a_view_that_is_spoilt_from_the_start_is_unknown_or_still_right(counter,
     assert [each.count for each in readings if each.count is not None and each.count < least] == []
 
 
+def test_a_fall_that_seems_explained_is_not_believed_while_a_smaller_copy_shows_the_crowd(counter, crowd):
+    watching = Watching(counter, capacity=150)
+    watch(watching, ((time_s, crowd(time_s)) for time_s in range(4)))
+    # After so long a gap, a sharp picture is a new view.
+    (reading,) = watch(watching, [(30, spoilers.pixelation(crowd(30), 0.55, 0))])
+    assert counter.density(spoilers.pixelation(crowd(30), 0.55, 0)).count < 100
+    assert reading.status is Status.OBSCURED
+
+
 def test_a_lens_that_was_wet_from_the_start_is_believed_once_it_is_wiped_though_it_is_a_soft_one(
     counter, crowd
 ):
