@@ -86,10 +86,8 @@ def camera_speed(model: str, target: int) -> None:
     for backend in gpu_backends(load_bundle(model), (1280, 720)):
         took_s = seconds(lambda backend=backend: backend.infer(frames_bgr), calls=3)
         judge(f"  frames a second, {backend.description}", len(frames_bgr) / took_s, target)
-        print(
-            "  one frame alone: "
-            f"{1000 * seconds(lambda backend=backend: backend.infer(frames_bgr[:1])):.1f} ms"
-        )
+        alone_s = seconds(lambda backend=backend: backend.infer(frames_bgr[:1]))
+        print(f"  one frame alone: {1000 * alone_s:.1f} ms")
 
 
 def main() -> None:

@@ -85,9 +85,10 @@ class CountedFrame:
         return measured
 
     def hidden(self, settings: CameraSettings, zone: Zone | None) -> Unknown | None:
-        shares = settings.shares(zone, self.density.cells.shape)
-        if self.part is not EVERYTHING and np.count_nonzero(shares[self.part]) < np.count_nonzero(shares):
-            return _JUST_UNMASKED
+        if self.part is not EVERYTHING:
+            shares = settings.shares(zone, self.density.cells.shape)
+            if np.count_nonzero(shares[self.part]) < np.count_nonzero(shares):
+                return _JUST_UNMASKED
         if zone and self.thumbnail.is_dark_in(settings.shares(zone, self.thumbnail.coarse.shape)):
             return _DARK
         # Masks that have slipped hide people.

@@ -30,7 +30,7 @@ class Thumbnail:
         self._bgr = cv2.resize(sampled, (side, side), interpolation=cv2.INTER_AREA)
         self._grey = cv2.cvtColor(self._bgr, cv2.COLOR_BGR2GRAY)
         self.coarse = cv2.resize(self._grey, (side // 3, side // 3), interpolation=cv2.INTER_AREA)
-        self._dark = cv2.dilate(self.coarse, None) <= _DARK_LEVEL  # type: ignore[call-overload]
+        self._dark = cv2.dilate(self.coarse, np.ones((3, 3), np.uint8)) <= _DARK_LEVEL
 
     def unusable(self, unmasked: NDArray[np.float32] | None = None) -> Unknown | None:
         """`unmasked` is how much of each tile is."""

@@ -14,8 +14,6 @@ TILE_PX = 32
 """Of a frame at its working size: a few heads in a dense crowd."""
 PATTERN_PX = 8
 """A tile's side in `shades` and `pattern`."""
-
-
 _CODEC_GRAIN, _LEAST_SLOPE, _SOFT = 0.46, 1.0, 0.18
 """Grey levels that compression adds to any picture; grey levels a pixel; and edges against slope."""
 

@@ -1,6 +1,4 @@
-"""How much of each tile has never been seen in focus, as behind a lens that was wet or dirty from the
-start.
-"""
+"""How much of each tile has not been seen in focus, as behind a wet or dirty lens."""
 
 import math
 

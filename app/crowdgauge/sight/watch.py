@@ -103,6 +103,7 @@ class SightWatch:
         self._floor.learn(self._before, where & (self._people < SOMEBODY))
         self._scenery[where] = 0
         self._vouched |= where
+        self._most_believed = float(self._believed.sum())
 
     def _look_harder(self, look: _Look, unmasked: Tiles, again: Recount) -> None:
         """At the first picture, and before a large fall is believed. Whoever shows only then is hidden."""

@@ -35,12 +35,9 @@ def to_onnx(network: HybridAttentionNetwork, parent: Bundle | None) -> bytes:
         ):
             stored[new.name].CopyFrom(new)
     for node in model.graph.node:
-        # The tracer gives zeros to a convolution without a bias, and pruning changes how many it takes.
-        if node.op_type == "Conv" and node.input[2] not in weights:
-            channels = stored[node.input[1].removesuffix(".fp32")].dims[0]
-            stored[node.input[2]].CopyFrom(
-                numpy_helper.from_array(np.zeros(channels, np.float32), node.input[2])
-            )
+        # The tracer gives zeros to a convolution without a bias, and a pruned one would take fewer.
+        if node.op_type == "Conv" and not weights.keys() & node.input[2:]:
+            del node.input[2:]
     return bytes(model.SerializeToString())
 
 
