@@ -37,7 +37,7 @@ class Settings:
     head_sigma_px: float = 4.0
 
 
-FOR_MAPS = Settings(steps=600)
+FOR_MAPS = Settings(steps=400)
 FOR_DINO = Settings(steps=150, front_end_rate_share=0.05, collages=32)
 
 
