@@ -127,7 +127,7 @@ def test_too_many_cameras_slow_evenly_and_raise_an_alarm(counter, crowd_frames, 
     clock, infer = SteppedClock(), counter.backend.infer
 
     def slowly(frames):
-        clock.now_s += 0.35
+        clock.now_s += 0.35 * frames[0].size / counter.at_working_size(crowd_frames[0]).size
         return infer(frames)
 
     monkeypatch.setattr(counter.backend, "infer", slowly)
