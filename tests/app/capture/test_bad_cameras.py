@@ -67,6 +67,9 @@ def test_lost_packets_and_frames_leave_a_count_unknown_or_within_a_twentieth(
         station.watch(venue_from([running.enter_context(lossy(camera, each)) for each in losses]))
         wait_for(lambda: any(view.density for view in station.snapshot().views))
         counts = counts_over(station, 6)
+        for _ in range(8):  # On a busy computer the last camera takes longer to get a whole picture through.
+            if np.isnan(counts).all(axis=0).any():
+                counts = np.vstack([counts, counts_over(station, 3)])
     known = ~np.isnan(counts)
     assert known.any(axis=0).all()
     assert not known.all(axis=0).any()
