@@ -1,6 +1,7 @@
 """Named training recipes."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -87,7 +88,17 @@ class Recipe:
         return self.steps + self.finishing_steps
 
 
-_LONG_VARIETY = Variety(plain=0.25, murky=0.08, grit=0.35, mined=2_400, mine_every=2_000)
+_for_a_gpu = partial(
+    Recipe,
+    finishing_steps=0,
+    empty_share=0.06,
+    variety=Variety(plain=0.25, murky=0.08, grit=0.35, mined=2_400, mine_every=2_000),
+    simulated_crush=True,
+    dense_repeats=2,
+    max_gradient_norm=1.0,
+    simulated_share=0.02,
+    validate_every=100_000,
+)
 
 RECIPES = {
     "haf-lite": Recipe("haf-lite", steps=12_000, peak_rate=1e-3, int8=True),
@@ -155,10 +166,9 @@ RECIPES = {
         average_steps=150,
         validate_every=1000,
     ),
-    "haf-dino-long": Recipe(
+    "haf-dino-long": _for_a_gpu(
         "haf-dino",
         steps=10_000,
-        finishing_steps=0,
         peak_rate=6e-4,
         front_end_rate_share=0.06,
         batch=64,
@@ -167,19 +177,11 @@ RECIPES = {
         frozen_norm_share=0.5,
         norm_batches=8,
         average_steps=500,
-        empty_share=0.06,
-        variety=_LONG_VARIETY,
-        simulated_crush=True,
-        dense_repeats=2,
-        max_gradient_norm=1.0,
-        simulated_share=0.02,
-        validate_every=100_000,
         int8=True,
     ),
-    "haf-lite-pruned": Recipe(
+    "haf-lite-pruned": _for_a_gpu(
         "haf-lite",
         steps=16_000,
-        finishing_steps=0,
         peak_rate=2e-3,
         pruned_to=((32, 32), (96, 64), (192, 96)),
         batch=128,
@@ -187,32 +189,17 @@ RECIPES = {
         frozen_norm_share=0.2,
         norm_batches=12,
         average_steps=500,
-        empty_share=0.06,
-        variety=_LONG_VARIETY,
-        simulated_crush=True,
-        dense_repeats=2,
-        max_gradient_norm=1.0,
-        simulated_share=0.02,
-        validate_every=100_000,
         int8=True,
     ),
-    "haf-vgg16-long": Recipe(
+    "haf-vgg16-long": _for_a_gpu(
         "haf-vgg16",
         steps=5_000,
-        finishing_steps=0,
         peak_rate=1e-3,
         front_end_rate_share=0.1,
         fixed_layers=10,
         batch=48,
         late_batch=24,
         norm_batches=12,
-        empty_share=0.06,
-        variety=_LONG_VARIETY,
-        simulated_crush=True,
-        dense_repeats=2,
-        max_gradient_norm=1.0,
-        simulated_share=0.02,
-        validate_every=100_000,
     ),
     "paper": Recipe(
         "haf-vgg16",
